@@ -5,6 +5,24 @@ const encoder = new TextEncoder();
 // Nothing is produced until it is read, so a HEAD request starts nothing and a slow client holds the producer back.
 export const ON_DEMAND: QueuingStrategy<Uint8Array> = { highWaterMark: 0 };
 
+const TIME_SLICE = 5;
+
+/**
+ * Makes a check for a loop whose promises may all be ready at once, which would keep other requests waiting. The check
+ * gives a promise to await when the event loop has not had a turn for `TIME_SLICE` milliseconds.
+ */
+export function timeSlices(): () => Promise<void> | undefined {
+  let start = Date.now();
+  let turn: Promise<void> | undefined;
+  return () => {
+    if (Math.abs(Date.now() - start) < TIME_SLICE) return;
+    start = Date.now();
+    if (turn) return turn;
+    // Set a slice ahead, so that a loop that does wait for I/O is never held up.
+    turn = new Promise((resolve) => setTimeout(() => resolve(turn = undefined)));
+  };
+}
+
 /**
  * Streams a producer's output, logs its failure, and stops it when the client leaves. An `endless` one, which would
  * never let the server close, also ends when that begins.
@@ -15,6 +33,7 @@ export function streamFor(
   endless: boolean,
 ): ReadableStream<Uint8Array> {
   const source = sourceOf(producer);
+  const overdueTurn = timeSlices();
   let ended = false;
   let withdraw: (() => void) | undefined;
 
@@ -38,6 +57,9 @@ export function streamFor(
       });
     },
     async pull(controller): Promise<void> {
+      const turn = overdueTurn();
+      if (turn) await turn;
+      if (ended) return;
       try {
         const { done, value } = await source.next();
         if (ended) return;

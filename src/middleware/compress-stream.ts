@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import type { Transform } from "node:stream";
-import { ON_DEMAND } from "../http/streams.ts";
+import { ON_DEMAND, timeSlices } from "../http/streams.ts";
 
 type Source = Pick<ReadableStreamDefaultReader<Uint8Array>, "read" | "cancel">;
 
@@ -39,6 +39,7 @@ export async function readAhead(
 export function compress(source: Source, compressor: Transform): ReadableStream<Uint8Array> {
   const output: Uint8Array[] = [];
   compressor.on("data", (chunk) => output.push(chunk));
+  const overdueTurn = timeSlices();
 
   return new ReadableStream({
     async pull(controller): Promise<void> {
@@ -46,6 +47,7 @@ export function compress(source: Source, compressor: Transform): ReadableStream<
         // A pull that enqueues nothing is not repeated.
         let done = false;
         while (output.length === 0 && !done) {
+          await overdueTurn();
           const result = await source.read();
           done = result.done;
           if (compressor.destroyed) return;

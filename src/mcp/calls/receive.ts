@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { essenceOf } from "../../http/codecs.ts";
 import { HttpError } from "../../http/errors.ts";
-import { toBytes } from "../../http/streams.ts";
+import { timeSlices, toBytes } from "../../http/streams.ts";
 import { problemFor } from "../../pipeline/problem.ts";
 import { BLOCKS_TYPE } from "../content.ts";
 import { isReadByModel } from "../tools/limits.ts";
@@ -79,6 +79,7 @@ async function* chunksOf(
   signal.addEventListener("abort", stop);
   // A producer that asks a question throws, and has not failed.
   invocation.onInterrupt = stop;
+  const overdueTurn = timeSlices();
   try {
     for (let room = limit; !signal.aborted && !invocation.full;) {
       const { done, value } = await reader.read().catch((cause) => {
@@ -89,6 +90,7 @@ async function* chunksOf(
       invocation.full = chunk.byteLength > room;
       if (chunk.byteLength > 0) yield chunk.subarray(0, room);
       room -= chunk.byteLength;
+      await overdueTurn();
     }
   } finally {
     signal.removeEventListener("abort", stop);
