@@ -5,12 +5,17 @@ type Value = string | File;
 /** Up to this many fields are searched faster than they are indexed. */
 const FEW = 16;
 
+/** An item takes one byte to send and far more to convert, so the size of a request is too loose a bound. */
+const MAX_LIST_ITEMS = 100_000;
+
 /** The fields of a query or a form. Encoded values stay so until they are read, so that `%2C` can be told from `,`. */
 export class Fields {
   readonly names: string[] = [];
   readonly #values: Value[] = [];
   readonly #encoded: boolean;
   #index: Map<string, Value[]> | undefined;
+  #lists: Map<string, Value[]> | undefined;
+  #items = 0;
 
   constructor(encoded: boolean) {
     this.#encoded = encoded;
@@ -44,7 +49,14 @@ export class Fields {
   /** The items of a list that is repeated, separated by commas, or both. */
   list(name: string): Value[] | undefined {
     const values = this.#all(name);
-    return this.#encoded ? values?.flatMap((value) => (value as string).split(",").map(decode)) : values;
+    if (!values || !this.#encoded) return values;
+    const lists = this.#lists ??= new Map();
+    if (!lists.has(name)) {
+      const items = splitList(name, values.join(","), MAX_LIST_ITEMS - this.#items);
+      this.#items += items.length;
+      lists.set(name, items.map(decode));
+    }
+    return lists.get(name);
   }
 
   #firstOfFew(name: string): Value | undefined {
@@ -55,6 +67,15 @@ export class Fields {
   #all(name: string): Value[] | undefined {
     return (this.#index ??= Map.groupBy(this.#values, (_, at) => this.names[at])).get(name);
   }
+}
+
+/** Splits text at its commas, and refuses more than `room` items without reading the rest. */
+export function splitList(name: string, text: string, room?: number): string[];
+export function splitList(name: string, text: string | null | undefined): string[] | undefined;
+export function splitList(name: string, text: string | null | undefined, room = MAX_LIST_ITEMS): string[] | undefined {
+  const items = text?.split(",", room + 1);
+  if (!items || items.length <= room) return items;
+  throw new HttpError(400, `The list "${name.slice(0, 200)}" goes past the limit of ${MAX_LIST_ITEMS} items in text`);
 }
 
 export function tooManyFields(place: "query" | "form", limit: number): HttpError {

@@ -10,7 +10,7 @@ import type { MaybePromise } from "../pipeline/outcome.ts";
 import type { ActionInfo } from "../routing/table.ts";
 import type { Limits } from "../settings.ts";
 import { Decoder } from "./decoder.ts";
-import { malformedBody } from "./errors.ts";
+import { clip, malformedBody } from "./errors.ts";
 import { formConverter } from "./from-form.ts";
 import { type Convert, TextConverter } from "./from-text.ts";
 import { contains, kindOf, membersOf } from "./schema-kinds.ts";
@@ -51,7 +51,7 @@ export class BodyReader {
     }
     if (exchange.request.body === null || exchange.header("content-length") === "0") return use(undefined);
     const accepted = action.controller.consumes.filter((type) => type !== "text/plain" || this.#takesText).join(", ");
-    throw new HttpError(415, `Cannot read a body of type "${essenceOf(type!)}": send ${accepted}`, {
+    throw new HttpError(415, `Cannot read a body of type "${clip(essenceOf(type!))}": send ${accepted}`, {
       headers: { accept: accepted },
     });
   }

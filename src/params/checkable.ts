@@ -38,13 +38,14 @@ const UNCHECKABLE = [
 export class Checkable {
   readonly root: TSchema;
   readonly references: TSchema[] = [];
+  #verdicts: Map<TSchema, Map<unknown, boolean>> | undefined;
   #checkers: Map<TSchema, TypeCheck<TSchema>> | undefined;
 
   constructor(schema: TSchema) {
     const wanted: TSchema[] = [];
     const adapt = (original: TSchema): TSchema => {
       let copy = adaptOne(mapChildren(original, adapt));
-      if (branchesRecursively(copy)) copy = this.#remembering(copy, hasTransform(schema));
+      if (isRecursiveUnion(copy)) copy = this.#remembering(copy, hasTransform(schema));
       if (copy[Kind] === "Ref") wanted.push(copy);
       else if (copy.$id !== undefined) this.references.push(copy);
       return copy;
@@ -72,32 +73,33 @@ export class Checkable {
     const plain = { ...union, $id: undefined };
     if (transforms) {
       Reflect.set(union, TransformKind, {
+        own: Reflect.get(plain, TransformKind) ?? {},
         Decode: (value: unknown) => TransformDecode(plain, this.references, value),
         Encode: (value: unknown) => TransformEncode(plain, this.references, value),
       });
     }
-    return tested(union, () => oncePerValue((value) => this.checker(plain).Check(value)));
+    return tested(union, () => (value) =>
+      this.once(() => {
+        const known = this.#verdicts!.get(plain) ?? this.#verdicts!.set(plain, new Map()).get(plain)!;
+        if (!known.has(value)) known.set(value, this.checker(plain).Check(value));
+        return known.get(value)!;
+      }));
+  }
+
+  /** While `work` runs, a recursive union checks each value only once. */
+  once<Result>(work: () => Result): Result {
+    if (this.references.length === 0 || this.#verdicts) return work();
+    this.#verdicts = new Map();
+    try {
+      return work();
+    } finally {
+      this.#verdicts = undefined;
+    }
   }
 }
 
-function branchesRecursively(schema: TSchema): boolean {
-  const refers = (member: TSchema) => contains(member, (part) => part[Kind] === "Ref");
-  return schema[Kind] === "Union" && schema.anyOf.filter(refers).length > 1;
-}
-
-/** Remembers the verdicts of a recursive test, until its outermost call ends. */
-function oncePerValue(test: Test): Test {
-  let verdicts: Map<unknown, boolean> | undefined;
-  return (value) => {
-    const outer = verdicts;
-    const known = verdicts ??= new Map();
-    try {
-      if (!known.has(value)) known.set(value, test(value));
-      return known.get(value)!;
-    } finally {
-      verdicts = outer;
-    }
-  };
+function isRecursiveUnion(schema: TSchema): boolean {
+  return schema[Kind] === "Union" && contains(schema, (part) => part[Kind] === "Ref");
 }
 
 function adaptOne(schema: TSchema): TSchema {

@@ -2,7 +2,7 @@ import type { TSchema } from "@sinclair/typebox";
 import { type TypeCheck, type ValueError, ValueErrorType } from "@sinclair/typebox/compiler";
 import { Check, TransformDecode, TransformDecodeError, TransformEncode } from "@sinclair/typebox/value";
 import { Checkable } from "./checkable.ts";
-import { expectation, type Fault, Invalid } from "./errors.ts";
+import { clip, expectation, type Fault, Invalid } from "./errors.ts";
 import { expected } from "./expected.ts";
 import { hasTransform, isNullable, isOptional, kindOf } from "./schema-kinds.ts";
 import { copyOf, type Shape, Shaper } from "./shape.ts";
@@ -28,6 +28,10 @@ export class Decoder {
 
   /** Strips, fills defaults, revives, checks and transforms. Gives `Invalid` for a value that does not fit. */
   decode(value: unknown): unknown {
+    return this.schemas.once(() => this.#decode(value));
+  }
+
+  #decode(value: unknown): unknown {
     const shaped = this.#shape ? this.#shape(value) : value;
     const checker = this.#checker ??= this.schemas.checker(this.schemas.root);
     if (!checker.Check(shaped)) return this.#refuse(checker.Errors(shaped));
@@ -59,7 +63,7 @@ export class Decoder {
       return TransformDecode(this.schemas.root, this.schemas.references, value);
     } catch (error) {
       if (!(error instanceof TransformDecodeError)) throw error;
-      return new Invalid([{ path: readablePath(error.path), message: error.message, missing: false }]);
+      return new Invalid([{ path: readablePath(error.path), message: clip(error.message), missing: false }]);
     }
   }
 
@@ -88,7 +92,8 @@ export class Decoder {
 
 /** `/guests/0/email` becomes `.guests[0].email`. */
 function readablePath(pointer: string): string {
-  return pointer.split("/").slice(1)
+  const path = pointer.split("/").slice(1).map((step) => clip(step, 200))
     .map((step) => /^\d+$/.test(step) ? `[${step}]` : `.${step.replaceAll("~1", "/").replaceAll("~0", "~")}`)
     .join("");
+  return clip(path, 2000);
 }

@@ -35,7 +35,12 @@ export class InvalidParamError extends HttpError {
 }
 
 export function malformedBody(message: string): InvalidParamError {
-  return new InvalidParamError([{ name: "body", in: "body", message }]);
+  return new InvalidParamError([{ name: "body", in: "body", message: clip(message) }]);
+}
+
+/** Shortens text that may repeat what a client sent, so that an error stays small. */
+export function clip(text: string, length = 1000): string {
+  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 }
 
 /** A fault in a value. `path` is empty for the value itself, else like `.guests[0].email`. */

@@ -1,8 +1,8 @@
-import type { Fields } from "../http/fields.ts";
+import { type Fields, splitList } from "../http/fields.ts";
 import type { Exchange } from "../pipeline/exchange.ts";
 import type { ActionInfo, ParamInfo } from "../routing/table.ts";
 import { Decoder } from "./decoder.ts";
-import { Invalid, Issues } from "./errors.ts";
+import { clip, Invalid, Issues } from "./errors.ts";
 import {
   type Convert,
   convertRaw,
@@ -70,10 +70,10 @@ export class ParamReader {
   }
 
   #findList(exchange: Exchange, form: Fields | undefined): Raw[] | undefined {
-    if (this.#headerName) return exchange.header(this.#headerName)?.split(",").map((item) => item.trim());
     const { name, in: place } = this.param;
+    if (this.#headerName) return splitList(name, exchange.header(this.#headerName))?.map((item) => item.trim());
     const captured = place === "path" ? exchange.capture(name) : undefined;
-    return captured?.split(",").map((item) => decodeSegment(name, item)) ?? exchange.query.list(name) ??
+    return splitList(name, captured)?.map((item) => decodeSegment(name, item)) ?? exchange.query.list(name) ??
       form?.list(name);
   }
 
@@ -151,7 +151,7 @@ function guarded(convert: (text: string) => unknown): Convert {
       const value = convert(text);
       return value === undefined ? Invalid.because("Expected text in the form that this param takes") : value;
     } catch (error) {
-      return Invalid.because(error instanceof Error ? error.message : String(error));
+      return Invalid.because(clip(error instanceof Error ? error.message : String(error)));
     }
   };
 }

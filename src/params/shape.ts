@@ -1,8 +1,8 @@
-import type { TSchema } from "@sinclair/typebox";
+import { Kind, TransformKind, type TSchema } from "@sinclair/typebox";
 import type { Checkable } from "./checkable.ts";
 import { REVIVERS, writtenAsBase64 } from "./revive.ts";
-import { isSchema, kindOf } from "./schema-kinds.ts";
-import { type Data, isData, membersMeant } from "./unions.ts";
+import { hasTransform, isSchema, kindOf } from "./schema-kinds.ts";
+import { couldBe, type Data, isData, membersMeant } from "./unions.ts";
 
 /** Results by reference and value. Without it, each level of a recursive union would multiply the work. */
 type Memo = Map<TSchema, Map<unknown, unknown>>;
@@ -17,6 +17,17 @@ export class Shaper {
   constructor(private readonly schemas: Checkable, private readonly inbound: boolean) {}
 
   plan(schema: TSchema): Shape | undefined {
+    const shape = this.#plan(schema);
+    const transform = this.inbound ? undefined : Reflect.get(schema, TransformKind);
+    const encode = (transform?.own ?? transform)?.Encode;
+    return encode ? (value, memo) => shape ? shape(encode(value), memo) : encode(value) : shape;
+  }
+
+  #misfit(value: unknown, wanted: string): unknown {
+    return this.inbound ? value : misfit(wanted);
+  }
+
+  #plan(schema: TSchema): Shape | undefined {
     switch (kindOf(schema)) {
       case "Object":
       case "Record":
@@ -32,9 +43,13 @@ export class Shaper {
       case "Ref":
         return this.#reference(this.schemas.resolve(schema));
       case "Uint8Array":
-        return this.inbound ? REVIVERS.get("Uint8Array") : writtenAsBase64;
+        return this.inbound ? REVIVERS.get("Uint8Array") : (value) => scalar(writtenAsBase64(value));
+      case "Any":
+      case "Unknown":
+      case "Not":
+        return undefined;
       default:
-        return this.inbound ? REVIVERS.get(kindOf(schema)) : undefined;
+        return this.inbound ? REVIVERS.get(kindOf(schema)) : scalar;
     }
   }
 
@@ -51,7 +66,9 @@ export class Shaper {
     // An absent `constructor` must not be found on the prototype.
     const bare = properties.some(({ inherited }) => inherited);
     return (value, memo) => {
-      if (!isData(value)) return value;
+      if (!isData(value) || (!inbound && (Symbol.iterator in value || value instanceof Promise))) {
+        return this.#misfit(value, "an object");
+      }
       const shaped: Data = bare ? Object.create(null) : {};
       for (const { key, shape, fallback, inherited } of properties) {
         let property = inherited && !Object.hasOwn(value, key) ? undefined : value[key];
@@ -61,7 +78,9 @@ export class Shaper {
       if (others.length === 0) return shaped;
       for (const key of Object.keys(value)) {
         const rule = Object.hasOwn(declared, key) ? undefined : others.find(({ pattern }) => pattern.test(key));
-        if (rule) setOwn(shaped, key, rule.shape ? rule.shape(value[key], memo) : value[key]);
+        if (rule && typeof value[key] !== "function") {
+          setOwn(shaped, key, rule.shape ? rule.shape(value[key], memo) : value[key]);
+        }
       }
       return shaped;
     };
@@ -77,12 +96,19 @@ export class Shaper {
 
   #array(schema: TSchema): Shape | undefined {
     const shape = this.plan(schema.items);
+    if (!this.inbound) {
+      return (value, memo) =>
+        Array.isArray(value) ? Array.from(value, (item) => shape ? shape(item, memo) : item) : misfit("a list");
+    }
     return shape && ((value, memo) => Array.isArray(value) ? value.map((item) => shape(item, memo)) : value);
   }
 
   #tuple(schema: TSchema): Shape {
     const shapes: (Shape | undefined)[] = (schema.items ?? []).map((item: TSchema) => this.plan(item));
-    return (value, memo) => Array.isArray(value) ? value.map((item, at) => shapes[at]?.(item, memo) ?? item) : value;
+    return (value, memo) =>
+      Array.isArray(value) && (this.inbound || value.length === shapes.length)
+        ? Array.from(value, (item, at) => shapes[at] ? shapes[at](item, memo) : item)
+        : this.#misfit(value, `a list of ${shapes.length} items`);
   }
 
   /** Takes the first member that fits, but among objects the one that keeps the most, so that nothing is lost. */
@@ -92,13 +118,21 @@ export class Shaper {
     const shapes = new Map(members.map((member) => [member, this.plan(member)]));
     if (!shapes.values().some(Boolean)) return undefined;
     return (value, memo) => {
-      const meant = membersMeant(schemas, members, value);
+      const meant = !inbound && hasTransform(schema) ? members : membersMeant(schemas, members, value);
       if (meant.length === 1) return shapes.get(meant[0])?.(value, memo) ?? value;
       memo ??= new Map();
-      const results = meant.map((member) => shapes.get(member)?.(value, memo) ?? value);
-      const fitting = results.filter((result, at) => schemas.checker(meant[at]).Check(result));
+      const results = meant.map((member) => {
+        try {
+          return shapes.get(member) ? shapes.get(member)!(value, memo) : value;
+        } catch (error) {
+          if (inbound) throw error;
+          return MISFIT;
+        }
+      });
+      const fitting = results.filter((result, at) => result !== MISFIT && schemas.checker(meant[at]).Check(result));
       if (fitting.length === 0) {
-        if (inbound || !(isData(value) || Array.isArray(value))) return results.length ? results[0] : value;
+        if (inbound) return results.length ? results[0] : value;
+        if (isScalar(value) && members.some((member) => couldBe(schemas, member, ""))) return value;
         throw new TypeError("Cannot strip the result: it fits no member of a union in the route's response schema");
       }
       if (fitting.length === 1) return fitting[0];
@@ -108,11 +142,14 @@ export class Shaper {
   }
 
   #intersect(schema: TSchema): Shape {
-    const shapes = (schema.allOf as TSchema[]).map((member) => this.plan(member));
-    const keepsOthers = Boolean(schema.unevaluatedProperties);
+    const shapes = (schema.allOf as TSchema[]).flatMap((member) => this.plan(member) ?? []);
+    const { unevaluatedProperties: additionalProperties } = schema;
+    const others = additionalProperties && this.#object({ additionalProperties } as never);
     return (value, memo) => {
-      const shaped = shapes.map((shape) => shape?.(value, memo) ?? value).reduce(merge);
-      return keepsOthers && isData(value) ? { ...value, ...shaped as Data } : shaped;
+      const shaped = shapes.length ? shapes.map((shape) => shape(value, memo)).reduce(merge) : value;
+      if (!others || !isData(value)) return shaped;
+      const rest = Object.entries(value).filter(([key]) => !Object.hasOwn(shaped as Data, key));
+      return { ...others(Object.fromEntries(rest), memo), ...shaped as Data };
     };
   }
 
@@ -130,6 +167,32 @@ export class Shaper {
       return known.get(value);
     };
   }
+}
+
+const MISFIT = Symbol("misfit");
+
+function misfit(wanted: string): never {
+  throw new TypeError(`Cannot send the result: the route's response schema expects ${wanted}`);
+}
+
+function isScalar(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return typeof value !== "function";
+  const json = (value as { toJSON?(): unknown }).toJSON?.() ?? (value instanceof Date ? null : value);
+  return typeof json !== "object" || json === null;
+}
+
+function scalar(value: unknown): unknown {
+  return isScalar(value) ? value : misfit("a single value, and not an object or a list");
+}
+
+/** True if a value, or an item of it, has the properties of an object that the schema is made of. */
+export function resembles(schemas: Checkable, part: TSchema, value: unknown): boolean {
+  if (Array.isArray(value)) return value.some((item) => resembles(schemas, part, item));
+  if (!isData(value)) return false;
+  const { anyOf = [], allOf = [], items = [], properties = {}, required = [] } = schemas.resolve(part);
+  const has = (key: string) => value[key] !== undefined;
+  return required.every(has) && Object.keys(properties).some(has) ||
+    [anyOf, allOf, items].flat().some((inner) => inner[Kind] !== "Ref" && resembles(schemas, inner, value));
 }
 
 export function copyOf(value: unknown): unknown {

@@ -4,8 +4,8 @@ import { attachment } from "../http/file-name.ts";
 import { toJson } from "../http/json.ts";
 import { Reply } from "../http/results.ts";
 import { streamFor } from "../http/streams.ts";
-import { Decoder } from "../params/decoder.ts";
-import { Shaper } from "../params/shape.ts";
+import { Checkable } from "../params/checkable.ts";
+import { resembles, Shaper } from "../params/shape.ts";
 import type { ActionInfo } from "../routing/table.ts";
 import type { Exchange } from "./exchange.ts";
 import { discardBody, editable } from "./finish.ts";
@@ -129,22 +129,17 @@ function contentResponse(exchange: Exchange, content: Content, status: number, d
 
 /** A `reply` with a status such as 202 may hold another type than the schema's, so it is stripped only if it fits. */
 function stripper(schema: TSchema): (value: unknown, onlyIfItFits: boolean) => unknown {
-  const decoder = new Decoder(schema);
-  const { schemas } = decoder;
+  const schemas = new Checkable(schema);
   const shape = new Shaper(schemas, false).plan(schemas.root);
-  const strip = (value: unknown) => shape ? shape(decoder.encode(value)) : decoder.encode(value);
   return (value, onlyIfItFits) => {
-    if (!onlyIfItFits) return strip(value);
+    if (!shape) return value;
+    if (!onlyIfItFits || resembles(schemas, schemas.root, value)) return shape(value);
     try {
-      const stripped = strip(value);
-      return hasRequiredProperties(schemas.checker(schemas.root).Errors(stripped)) ? stripped : value;
+      const stripped = shape(value);
+      const errors = Iterator.from(schemas.checker(schemas.root).Errors(stripped));
+      return errors.some(({ value }) => value === undefined) ? value : stripped;
     } catch {
       return value;
     }
   };
-}
-
-/** A value that only breaks a bound or a format is still the schema's type, and must not keep its secrets. */
-function hasRequiredProperties(errors: Iterable<{ value: unknown }>): boolean {
-  return !Iterator.from(errors).some(({ value }) => value === undefined);
 }

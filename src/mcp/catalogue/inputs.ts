@@ -1,5 +1,6 @@
 import { Kind, type TSchema } from "@sinclair/typebox";
 import { JSON_TYPE } from "../../http/codecs.ts";
+import { splitList } from "../../http/fields.ts";
 import { parseIfJson, toExactJson } from "../../http/json.ts";
 import { Checkable } from "../../params/checkable.ts";
 import { TextConverter } from "../../params/from-text.ts";
@@ -79,7 +80,7 @@ export function fromText(input: ParamInfo, text: string, caller: Exchange, decod
   const schemas = new Checkable(schema);
   const converter = new TextConverter(schemas, options, caller.settings.limits.jsonDepth);
   const list = converter.list(schemas.root);
-  return list ? list(text.split(",").map(decode)) : converter.single(schemas.root)(decode(text));
+  return list ? list(splitList(input.name, text).map(decode)) : converter.single(schemas.root)(decode(text));
 }
 
 function hasBigInt(value: unknown): boolean {
