@@ -1,19 +1,13 @@
 import type { Description } from "./description.ts";
 import type { HttpError } from "./http/errors.ts";
+import { OriginList } from "./http/origin.ts";
 import { type ProxyTrust, proxyTrust } from "./http/proxy.ts";
 import { SessionCookie, type SessionOptions } from "./http/session.ts";
-import { checkOptionNames } from "./known-options.ts";
+import type { Logger } from "./logger.ts";
+import { checkOptions, is, type Rules } from "./options.ts";
 import type { Middleware } from "./pipeline/context.ts";
 
-/** Where an app reports to. `console` is one. */
-export interface Logger {
-  /** Requests and other routine news. */
-  info(...data: unknown[]): void;
-  /** Things to put right, such as a missing description. */
-  warn(...data: unknown[]): void;
-  /** Errors that nothing handled. */
-  error(...data: unknown[]): void;
-}
+export type { Logger };
 
 /** How much one request may hold. */
 export interface Limits {
@@ -35,8 +29,8 @@ export interface AppOptions {
   readonly name: string;
   /** The version in OpenAPI, MCP and the command line. */
   readonly version: string;
-  /** Functions that wrap every request, the outermost first. */
-  readonly middleware?: readonly Middleware[];
+  /** Functions that wrap every request, the outermost first. `false` is left out, as in `[isDev && log, guard]`. */
+  readonly middleware?: readonly (Middleware | false)[];
   /** The doc comments and return types: a path, a URL or the value itself. The default is `mcp.yml`. */
   readonly description?: string | URL | Description | { readonly version: number };
   /** Shows clients the message and stack of unhandled errors. */
@@ -73,25 +67,25 @@ export interface Settings {
   readonly publicUrl: URL | undefined;
   /** The path of `publicUrl`, which a proxy takes off before the app sees a request. Empty if there is none. */
   readonly publicPath: string;
-  readonly allowedOrigins: readonly string[];
+  readonly allowedOrigins: OriginList;
 }
 
-const OPTION_NAMES: (keyof AppOptions | "controllers" | "services")[] = [
-  "name",
-  "version",
-  "controllers",
-  "services",
-  "middleware",
-  "description",
-  "development",
-  "logger",
-  "onError",
-  "limits",
-  "session",
-  "trustProxy",
-  "publicUrl",
-  "allowedOrigins",
-];
+const RULES: Rules<AppOptions & { controllers: unknown; services: unknown }> = {
+  name: is.required(is.text),
+  version: is.required(is.text),
+  controllers: is.anything,
+  services: is.anything,
+  middleware: is.list,
+  description: is.either(is.location, is.object),
+  development: is.flag,
+  logger: { wanted: "an object with the functions info, warn and error", test: isLogger },
+  onError: is.callback,
+  limits: is.object,
+  session: is.anything,
+  trustProxy: is.anything,
+  publicUrl: is.location,
+  allowedOrigins: is.either(is.texts, is.text),
+};
 
 const MIB = 1024 * 1024;
 const DEFAULT_LIMITS: Limits = {
@@ -103,42 +97,51 @@ const DEFAULT_LIMITS: Limits = {
 };
 
 export function resolveSettings(options: AppOptions & { readonly services?: unknown }): Settings {
-  checkOptionNames(options, OPTION_NAMES, "createApp");
-  const publicUrl = options.publicUrl ? webUrl(options.publicUrl, "publicUrl") : undefined;
+  checkOptions("createApp", options, RULES);
+  const publicUrl = options.publicUrl ? webUrl(options.publicUrl) : undefined;
   return {
     name: options.name,
     version: options.version,
     services: options.services,
-    middleware: [...options.middleware ?? []],
+    middleware: resolveMiddleware(options.middleware ?? []),
     descriptionSource: options.description ?? "mcp.yml",
     development: options.development === true,
     logger: options.logger ?? console,
     onError: options.onError,
     limits: resolveLimits(options.limits ?? {}),
-    session: options.session && new SessionCookie(options.session),
+    session: options.session ? new SessionCookie(options.session) : undefined,
     trustsProxy: options.trustProxy ? proxyTrust(options.trustProxy) : undefined,
     publicUrl,
     publicPath: publicUrl?.pathname.replace(/\/$/, "") ?? "",
-    allowedOrigins: [options.allowedOrigins ?? []].flat()
-      .map((origin) => origin === "*" ? origin : webUrl(origin, "allowedOrigins").origin),
+    allowedOrigins: new OriginList(options.allowedOrigins ?? [], "allowedOrigins"),
   };
 }
 
+/** A gap in the list, as from a circular import, may be where a guard was meant to be. */
+function resolveMiddleware(list: readonly (Middleware | false)[]): Middleware[] {
+  const at = list.findIndex((entry) => entry !== false && typeof entry !== "function");
+  if (at < 0) return list.filter((entry) => entry !== false);
+  throw new TypeError(`Cannot use the middleware at index ${at}: give a function, or false to leave it out`);
+}
+
 function resolveLimits(limits: Partial<Limits>): Limits {
+  const rules = Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, is.anything]));
+  checkOptions("limits", limits, rules, (name) => `Cannot set the limit "${name}"`);
   const given = Object.entries(limits).filter(([, limit]) => limit !== undefined);
   for (const [name, limit] of given) {
-    if (!Object.hasOwn(DEFAULT_LIMITS, name)) {
-      throw new TypeError(`Cannot set the limit "${name}": use ${Object.keys(DEFAULT_LIMITS).join(", ")}`);
-    }
-    if (typeof limit !== "number" || !(limit > 0)) {
-      throw new RangeError(`Cannot use ${limit} as the limit "${name}": give a number above 0`);
-    }
+    if (typeof limit === "number" && limit > 0) continue;
+    throw new RangeError(`Cannot use ${limit} as the limit "${name}": give a number above 0`);
   }
   return { ...DEFAULT_LIMITS, ...Object.fromEntries(given) };
 }
 
-function webUrl(text: string | URL, setting: string): URL {
+/** `info` is called only by the request log. */
+function isLogger(value: unknown): boolean {
+  return ["warn", "error"].every((level) => typeof Object(value)[level] === "function");
+}
+
+function webUrl(text: string | URL): URL {
   const url = URL.parse(String(text));
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
-  throw new TypeError(`Cannot use "${text}" in ${setting}: give a URL such as "https://example.com"`);
+  throw new TypeError(`Cannot use "${text}" in publicUrl: give a URL such as "https://example.com"`);
 }

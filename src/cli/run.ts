@@ -1,6 +1,6 @@
 import type { App } from "../app.ts";
-import { checkOptionNames } from "../known-options.ts";
-import { SERVE_OPTIONS, ServeError, type ServeOptions, type Server } from "../runtime/options.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
+import { SERVE_RULES, ServeError, type ServeOptions, type Server } from "../runtime/options.ts";
 import { exitAfter } from "../runtime/process.ts";
 import { startServer } from "../runtime/serve.ts";
 import { assignedPort } from "../runtime/worker.ts";
@@ -21,12 +21,14 @@ export interface CliOptions extends ServeOptions {
   readonly onClose?: () => unknown;
 }
 
+const RULES: Rules<CliOptions> = { ...SERVE_RULES, args: is.texts, onListen: is.callback, onClose: is.callback };
+
 /**
  * Does what the command line says. Without a command it serves, resolves once the app listens, and on SIGINT or SIGTERM
  * closes and exits with status 0. A command, such as `--routes`, ends the process when it is done.
  */
 export async function runCli(app: App, options: CliOptions = {}): Promise<Server> {
-  checkOptionNames(options, [...SERVE_OPTIONS, "args", "onListen", "onClose"], "runCli");
+  checkOptions("runCli", options, RULES);
   const { args = process.argv.slice(2), onListen, onClose, ...defaults } = options;
   try {
     const flags = parseFlags(args);

@@ -1,4 +1,5 @@
 import type { ParserEntry, ResponderFunction } from "../http/codecs.ts";
+import { checkOptions, is } from "../options.ts";
 import { checkCalled, declaring } from "./declarations.ts";
 import type { ControllerDecorator } from "./signatures.ts";
 
@@ -9,6 +10,8 @@ export function Responder(
   options: { readonly default?: boolean } = {},
 ): ControllerDecorator {
   checkCalled("Responder", arguments);
+  checkOptions("@Responder", { type, write }, { type: is.required(is.text), write: is.required(is.callback) });
+  checkOptions("@Responder", options, { default: is.flag });
   return declaring({ type: "responder", entry: { type, write }, isDefault: options.default ?? false });
 }
 
@@ -30,6 +33,8 @@ export function Parser(
   options: { readonly default?: boolean; readonly binary?: boolean } = {},
 ): ControllerDecorator {
   checkCalled("Parser", arguments);
+  checkOptions("@Parser", { type, parse }, { type: is.required(is.text), parse: is.required(is.callback) });
+  checkOptions("@Parser", options, { default: is.flag, binary: is.flag });
   const entry = { type, reads: options.binary ? "bytes" : "text", parse } as ParserEntry;
   return declaring({ type: "parser", entry, isDefault: options.default ?? false });
 }

@@ -35,6 +35,7 @@ export abstract class Controller<Services = unknown> {
 
   /** The cookies that the client sent. */
   get cookies(): ReadonlyMap<string, string> {
+    this.#exchange.readsCookies = true;
     const cookies = parseCookies(this.#exchange.header("cookie") ?? "");
     return new Map(Object.entries(cookies as Record<string, string>));
   }
@@ -44,7 +45,7 @@ export abstract class Controller<Services = unknown> {
     return this.#exchange.settings.services as Services;
   }
 
-  /** Fires if the client leaves before it has the whole response. */
+  /** Fires if the client leaves before it has the whole response, or with a signal that middleware passed on. */
   get signal(): AbortSignal {
     return this.#exchange.signal;
   }

@@ -1,3 +1,4 @@
+import { checkOptions, is } from "../options.ts";
 import type { ErrorClass, FilterInfo } from "../routing/table.ts";
 import { checkCalled, declaring, type Scope } from "./declarations.ts";
 import type { Args, ControllerDecorator, Exactly, MethodDecorator, NoSpec, Params, TakesOnly } from "./signatures.ts";
@@ -49,6 +50,8 @@ export function After<Spec extends FilterSpec = NoSpec>(
 /** Drops an inherited filter, named by its method, from this controller and those that extend it. */
 export function Skip(filter: string, scope: Scope = {}): ControllerDecorator {
   checkCalled("Skip", arguments);
+  // Anything but an object would spread to no scope, and so skip the filter for every action.
+  checkOptions("@Skip", scope, { only: is.anything, except: is.anything });
   return declaring({ type: "skip", filter, scope: { ...scope } });
 }
 
@@ -73,5 +76,9 @@ export function Rescue<Thrown extends Error, Spec extends RescueSpec>(
   context: ClassMethodDecoratorContext,
 ) => void {
   checkCalled("Rescue", arguments);
+  if (typeof errorClass !== "function" || !errorClass.prototype) {
+    throw new TypeError(`Cannot rescue ${String(errorClass)}: give a class of errors, and look for a circular import`);
+  }
+  checkOptions("@Rescue", spec ?? {}, { status: is.anything, params: is.object });
   return declaring({ type: "rescue", errorClass, status: spec?.status, params: spec?.params });
 }

@@ -1,5 +1,5 @@
 import type { Codecs } from "../http/codecs.ts";
-import { checkOptionNames } from "../known-options.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 import { inputsOf, resolveParams } from "../params/param.ts";
 import { isRequired, isSchema } from "../params/schema-kinds.ts";
 import { checkPath, formatPattern, parsePattern } from "../routing/pattern.ts";
@@ -8,6 +8,7 @@ import { Controller, type ControllerClass } from "./controller.ts";
 import type { Declaration, Scope } from "./declarations.ts";
 import { inScope, type Lineage, lineageOf } from "./lineage.ts";
 import { defaultControllerName } from "./naming.ts";
+import type { RouteSpec } from "./signatures.ts";
 
 /** A controller's entry in the route table, with the functions that the table leaves out. */
 export interface ResolvedController {
@@ -15,7 +16,16 @@ export interface ResolvedController {
   readonly codecs: Codecs;
 }
 
-const SPEC_KEYS = ["params", "body", "status", "contentType", "maxBodyBytes", "meta", "response"];
+const ROUTE_RULES: Rules<RouteSpec> = {
+  params: is.object,
+  body: is.anything,
+  status: is.anything,
+  contentType: is.text,
+  maxBodyBytes: is.anything,
+  meta: is.object,
+  response: is.anything,
+};
+const NAMES = { ...is.texts, wanted: '"only" and "except" as lists of method names' };
 const FILTER_KINDS = ["before", "around", "after"] as const;
 
 export function resolveControllers(classes: readonly ControllerClass[]): ResolvedController[] {
@@ -44,7 +54,7 @@ export function settingUp<Result>(className: string, method: string, step: () =>
   try {
     return step();
   } catch (cause) {
-    throw new TypeError(`Cannot set up ${className}.${method}: ${(cause as Error).message}`, { cause });
+    throw new TypeError(`Cannot set up ${className}${method && "."}${method}: ${(cause as Error).message}`, { cause });
   }
 }
 
@@ -130,7 +140,7 @@ function checkRoute({ method, verb, path, spec }: Declaration<"action">): void {
   if (Object.hasOwn(Controller.prototype, method)) {
     throw new TypeError(`every controller already has "${method}": rename the method`);
   }
-  checkOptionNames(spec, SPEC_KEYS, "a route");
+  checkOptions("a route", spec, ROUTE_RULES);
   if (spec.body && verb === "GET") throw new TypeError("a GET request has no body: use params, or another verb");
   for (const key of ["body", "response"] as const) {
     if (spec[key] === undefined || isSchema(spec[key])) continue;
@@ -151,14 +161,9 @@ function checkStatus(status: number, subject: string): void {
 function checkScopes(lineages: readonly Lineage[]): void {
   const uses = lineages.flatMap((lineage) => [...lineage.scopes].map(([scope, place]) => ({ scope, place, lineage })));
   for (const [scope, heirs] of Map.groupBy(uses, ({ scope }): Scope => scope)) {
-    const { only = [], except = [], ...others } = scope;
-    const [unknown] = Object.keys(others);
-    if (unknown) {
-      throw new TypeError(`Cannot set up ${heirs[0].place}: "${unknown}" is not an option: use only or except`);
-    }
-    if (!Array.isArray(only) || !Array.isArray(except)) {
-      throw new TypeError(`Cannot set up ${heirs[0].place}: give "only" and "except" as lists of method names`);
-    }
+    const [className, method] = heirs[0].place.split(".");
+    settingUp(className, method ?? "", () => checkOptions("this decorator", scope, { only: NAMES, except: NAMES }));
+    const { only = [], except = [] } = scope;
     const missing = [...only, ...except].find((name) => !heirs.some(({ lineage }) => lineage.actions.has(name)));
     if (missing === undefined) continue;
     throw new TypeError(

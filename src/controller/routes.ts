@@ -1,6 +1,7 @@
 import type { StaticDecode, TSchema } from "@sinclair/typebox";
 import type { Reply } from "../http/results.ts";
 import type { ServerSocket } from "../http/socket.ts";
+import { checkOptions, is } from "../options.ts";
 import type { Verb } from "../routing/table.ts";
 import { checkCalled, declare, declaring } from "./declarations.ts";
 import { defaultControllerName } from "./naming.ts";
@@ -59,6 +60,7 @@ export function Socket<const Path extends string, Spec extends Pick<RouteSpec, "
  */
 export function Base(path: string, options: { readonly name?: string } = {}): ControllerDecorator {
   checkCalled("Base", arguments);
+  checkOptions("@Base", options, { name: is.text });
   return (target, context) => {
     const name = options.name ?? defaultControllerName(context?.name ?? "");
     declare(context, { type: "base", path, name }, target);

@@ -7,6 +7,7 @@ import {
   DESCRIPTION_VERSION,
   type MethodDescription,
 } from "../description.ts";
+import { checkOptions, is } from "../options.ts";
 import type { ActionInfo, ControllerInfo, RouteTable } from "../routing/table.ts";
 import { ClassIndex, type SourceClass } from "./classes.ts";
 import { type Comment, commentAbove, parseComment } from "./comments.ts";
@@ -34,7 +35,9 @@ export interface Source {
   readonly declarations: ReadonlyMap<string, ts.Declaration>;
 }
 
-export async function readSource(table: RouteTable, { entry = argv[1], docs = {} }: DescribeOptions): Promise<Source> {
+export async function readSource(table: RouteTable, options: DescribeOptions): Promise<Source> {
+  checkOptions("generateDescription", options, { entry: is.location, docs: is.object });
+  const { entry = argv[1], docs = {} } = options;
   checkKeys(docs, table);
   const program = compile(
     await realpath(toPath(entry)).catch((cause) => {

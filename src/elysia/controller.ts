@@ -21,6 +21,7 @@ export abstract class ElysiaController extends Controller<ElysiaServices> {
   async forwardToElysia(): Promise<Response> {
     const { elysia, finder } = this.services;
     const exchange = exchangeOf(this);
+    if (exchange.call) exchange.call.skipped = false;
     if (!exchange.pinned) return asBytes(exchange, await elysia.handle(this.request));
 
     const route = this.action.meta.elysia as ElysiaRoute;

@@ -15,7 +15,7 @@ export interface CookieOptions {
   readonly domain?: string;
   /** Hides it from scripts. The default is true. */
   readonly httpOnly?: boolean;
-  /** Sends it over HTTPS alone. The default is true when the request came that way. */
+  /** Sends it over HTTPS alone. The default is true when the request came that way, or browsers demand it. */
   readonly secure?: boolean;
   /** The default is `lax`. */
   readonly sameSite?: "strict" | "lax" | "none";
@@ -27,6 +27,21 @@ export function parseCookies(header: string): Record<string, string | undefined>
   return parseCookie(header);
 }
 
-export function formatCookie(name: string, value: string, options: CookieOptions): string {
-  return stringifySetCookie({ ...options, name, value: value.toWellFormed() });
+/** Writes a `Set-Cookie` header. It throws for a cookie that browsers would drop without a word. */
+export function formatCookie(name: string, value: string, options: CookieOptions, isHttps = false): string {
+  const { path = "/", httpOnly = true, sameSite = "lax", domain, partitioned } = options;
+  const prefix = /^__(host-http|host|http|secure)-/i.exec(name)?.[0];
+  const needsSecure = prefix
+    ? `the prefix "${prefix}"`
+    : sameSite === "none"
+    ? 'sameSite "none"'
+    : partitioned && "partitioned";
+  const secure = options.secure ?? (isHttps || Boolean(needsSecure));
+  const refuse = (need: string): never => {
+    throw new TypeError(`Cannot set the cookie "${name}": with ${needsSecure}, browsers take it only ${need}`);
+  };
+  if (needsSecure && !secure) refuse("if it is secure");
+  if (/host/i.test(prefix ?? "") && (domain || path !== "/")) refuse('with the path "/" and no domain');
+  if (/http/i.test(prefix ?? "") && !httpOnly) refuse("if it is httpOnly");
+  return stringifySetCookie({ ...options, path, httpOnly, sameSite, secure, name, value: value.toWellFormed() });
 }

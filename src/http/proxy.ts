@@ -12,6 +12,9 @@ export interface Forwarding {
 
 type Header = (name: string) => string | null;
 
+/** Some proxies, such as Traefik, report the scheme of a WebSocket's URL. */
+const PROTOCOLS = new Map<unknown, string>([["http", "http"], ["https", "https"], ["ws", "http"], ["wss", "https"]]);
+
 export function proxyTrust(setting: number | readonly string[]): ProxyTrust {
   if (typeof setting === "number" && setting >= 0) return (_address, hop) => hop < setting;
   if (!Array.isArray(setting)) {
@@ -38,7 +41,7 @@ export function resolveForwarding(
     const address = plainAddress(reported.address);
     seen = {
       address: address ?? seen.address,
-      protocol: reported.protocol?.toLowerCase().match(/^https?$/)?.[0] ?? seen.protocol,
+      protocol: PROTOCOLS.get(reported.protocol?.toLowerCase()) ?? seen.protocol,
       host: isHost(reported.host) ? reported.host : seen.host,
     };
     if (!address) break;

@@ -4,19 +4,22 @@ import { type CookieOptions, formatCookie } from "./cookies.ts";
 export interface ResponseCookies {
   /** Sends a cookie. Any text can be its value. */
   set(name: string, value: string, options?: CookieOptions): void;
-  /** Tells the client to drop a cookie. The path and the domain must be those that it was set with. */
-  delete(name: string, options?: Pick<CookieOptions, "path" | "domain">): void;
+  /** Tells the client to drop a cookie. `path`, `domain` and `partitioned` must be as it was set with. */
+  delete(name: string, options?: Omit<CookieOptions, "maxAge" | "expires">): void;
 }
 
 /** What a controller can say about its response, beside returning the content. */
 export interface ResponseSettings {
   /** Replaces the route's status. */
   status: number | undefined;
-  /** Added to the response, whatever the action returns or throws. */
+  /** Added to the response. An error goes without those that describe a result, such as `ETag`. */
   readonly headers: Headers;
   /** Added to the response, whatever the action returns or throws. */
   readonly cookies: ResponseCookies;
 }
+
+const ABOUT_THE_RESULT =
+  /^(content-(?!security-policy).*|repr-digest|accept-ranges|etag|last-modified|expires|.*cache-control|surrogate-control)$/;
 
 export class PendingResponse implements ResponseSettings {
   status: number | undefined;
@@ -29,19 +32,31 @@ export class PendingResponse implements ResponseSettings {
 
   get cookies(): ResponseCookies {
     const set: ResponseCookies["set"] = (name, value, options) => {
-      const { path = "/", httpOnly = true, sameSite = "lax" } = options ?? {};
-      const secure = options?.secure ?? this.#exchange.url.protocol === "https:";
-      this.headers.append("set-cookie", formatCookie(name, value, { ...options, path, httpOnly, sameSite, secure }));
+      const isHttps = this.#exchange.url.protocol === "https:";
+      this.headers.append("set-cookie", formatCookie(name, value, options ?? {}, isHttps));
     };
-    return { set, delete: (name, options) => set(name, "", { ...options, maxAge: 0 }) };
+    return {
+      set,
+      // Inside another site's page, where a partitioned cookie lives, a browser ignores a lax one.
+      delete: (name, options) =>
+        set(name, "", { ...options?.partitioned && { sameSite: "none" }, ...options, maxAge: 0 }),
+    };
   }
 
   /** Drops the headers that described a result, since an error is sent in its place. */
   forgetContent(): void {
-    for (const name of ["content-type", "content-length", "content-encoding", "content-disposition"]) {
-      this.headers.delete(name);
+    for (const [name, value] of [...this.headers]) {
+      // A ban on caching is meant for every response.
+      const isBan = name.endsWith("-control") && /no-store|no-cache|^private$/i.test(value);
+      if (ABOUT_THE_RESULT.test(name) && !isBan) this.headers.delete(name);
     }
   }
+}
+
+/** Keeps shared caches from giving one user's response to another, unless the app has its own `Cache-Control`. */
+export function markPersonal(headers: Headers): void {
+  if (!/\bcookie\b|\*/i.test(headers.get("vary") ?? "")) headers.append("vary", "Cookie");
+  if (!headers.has("cache-control")) headers.set("cache-control", "private");
 }
 
 /** Copies headers over others. Cookies and `Vary` add up. */

@@ -1,4 +1,4 @@
-import { checkOptionNames } from "../known-options.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 import type { Exchange } from "../pipeline/exchange.ts";
 import { formatCookie, parseCookies } from "./cookies.ts";
 import { Sealer } from "./seal.ts";
@@ -23,6 +23,15 @@ export interface SessionOptions {
 /** The format's version. What follows it is the sealed list of `[key, value]` pairs. */
 const PREFIX = "v1.";
 const MAX_COOKIE_BYTES = 4096;
+/** Each cookie of the session's name costs a decryption. A browser has one for each matching domain and path. */
+const MAX_CANDIDATES = 16;
+const RULES: Rules<SessionOptions> = {
+  secrets: is.anything,
+  cookieName: is.text,
+  maxAge: { ...is.wholeNumber(1, Infinity), wanted: "a whole number of seconds above 0" },
+  path: is.text,
+  domain: is.text,
+};
 
 /** An app's session settings. */
 export class SessionCookie {
@@ -32,11 +41,8 @@ export class SessionCookie {
   readonly sealer: Sealer;
 
   constructor(options: SessionOptions) {
-    checkOptionNames(options, ["secrets", "cookieName", "maxAge", "path", "domain"], "the session");
+    checkOptions("the session", options, RULES);
     const { secrets, cookieName = "session", maxAge = 30 * 24 * 60 * 60, path = "/", domain } = options;
-    if (!(Number.isInteger(maxAge) && maxAge > 0)) {
-      throw new RangeError(`Cannot use ${maxAge} as session.maxAge: give a whole number of seconds above 0`);
-    }
     this.name = cookieName;
     this.maxAge = maxAge;
     this.place = { path, domain };
@@ -48,8 +54,9 @@ export class SessionCookie {
     }
   }
 
-  sentWith(exchange: Exchange): string | undefined {
-    return parseCookies(exchange.header("cookie") ?? "")[this.name];
+  /** Every value sent under its name. A dead cookie of another domain or path may come before the live one. */
+  sentWith(exchange: Exchange): string[] {
+    return (exchange.header("cookie") ?? "").split(";").flatMap((pair) => parseCookies(pair)[this.name] ?? []);
   }
 }
 
@@ -95,8 +102,11 @@ export class OpenSession {
   }
 
   async #read(): Promise<Session> {
-    const value = this.#cookie.sentWith(this.#exchange);
-    const entries = value?.startsWith(PREFIX) ? await this.#cookie.sealer.open(value.slice(PREFIX.length)) : undefined;
+    const candidates = this.#cookie.sentWith(this.#exchange).filter((value) => value.startsWith(PREFIX));
+    let entries: unknown;
+    for (const value of candidates.slice(0, MAX_CANDIDATES)) {
+      entries ??= await this.#cookie.sealer.open(value.slice(PREFIX.length));
+    }
     const session: Session = new Map(entries as Iterable<[string, string]> | undefined);
     this.#asRead = JSON.stringify([...session]);
     return session;

@@ -1,5 +1,6 @@
 import { annotate, checkCalled, declareUnrouted } from "../controller/declarations.ts";
 import type { Args, MethodDecorator, NoSpec, RouteSpec } from "../controller/signatures.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 import type { Annotation } from "../routing/table.ts";
 import type { PromptMessage } from "./content.ts";
 
@@ -67,15 +68,24 @@ const SPEC = Symbol.for("oribi.mcp.spec");
 const ICON = Symbol.for("oribi.mcp.icon");
 const ROLE = Symbol.for("oribi.mcp.role");
 
+const ICON_RULES: Rules<IconSpec> = {
+  src: is.required(is.text),
+  mimeType: is.text,
+  sizes: is.texts,
+  theme: is.oneOf("light", "dark"),
+};
+
 /** Says how a method, or every method of a class, is served over MCP. */
 export function Mcp(spec: McpSpec): McpDecorator {
   checkCalled("Mcp", arguments);
+  if (!is.object.test(spec)) throw new TypeError(`Cannot use ${String(spec)} as the options of @Mcp: give an object`);
   return (_target, context) => annotate(context, SPEC, spec);
 }
 
 /** Adds an icon. Repeat it for other sizes and themes. A method without one has its class's. */
 export function Icon(icon: IconSpec): McpDecorator {
   checkCalled("Icon", arguments);
+  checkOptions("@Icon", icon, ICON_RULES);
   return (_target, context) => annotate(context, ICON, icon);
 }
 
@@ -110,6 +120,7 @@ export function roleOf(subject: Annotated): Role | undefined {
 }
 
 function inRole(role: Role, spec: Pick<RouteSpec, "params"> | undefined) {
+  checkOptions(role === "prompt" ? "@Prompt" : "@Instructions", spec ?? {}, { params: is.object });
   return (_method: unknown, context: ClassMethodDecoratorContext): void => {
     declareUnrouted(context, spec);
     annotate(context, ROLE, role);

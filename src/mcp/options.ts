@@ -25,7 +25,7 @@ export interface McpEndpointOptions {
   readonly visible?: (item: McpItem, request: Request) => boolean | Promise<boolean>;
   /** The caller's headers that routes receive. The default is `Authorization`, `Cookie` and `X-API-Key`. */
   readonly forwardHeaders?: readonly string[];
-  /** Replaces the list of response headers that results leave out. A name may end in `*`. */
+  /** Replaces the list of response headers that results leave out, beside credentials. A name may end in `*`. */
   readonly excludedResponseHeaders?: readonly string[];
   /** Other origins whose pages may call the server. `"*"` is any. */
   readonly allowedOrigins?: readonly string[] | "*";

@@ -1,3 +1,4 @@
+import { checkOptions, is, type Rules } from "../options.ts";
 import type { McpOptions } from "./options.ts";
 
 const DEFAULTS = {
@@ -15,8 +16,8 @@ const DEFAULTS = {
   maxResultBytes: 100_000,
   forwardHeaders: ["Authorization", "Cookie", "X-API-Key"],
   excludedResponseHeaders: [
-    ...["Set-Cookie", "Cookie", "Authorization", "WWW-Authenticate", "X-API-Key", "Proxy-*"],
-    ...["Date", "Server", "X-Request-ID", "Content-Type", "Content-Length", "Content-Encoding", "Transfer-Encoding"],
+    ...["WWW-Authenticate", "Proxy-*", "Date", "Server", "Server-Timing", "X-Request-ID"],
+    ...["Content-Type", "Content-Length", "Content-Encoding", "Transfer-Encoding"],
     ...["Connection", "Keep-Alive", "Trailer", "Upgrade", "Alt-Svc", "X-Accel-*"],
     ...["Vary", "Cache-Control", "Pragma", "Expires"],
     ...["Strict-Transport-Security", "Content-Security-Policy*", "X-Frame-Options", "X-Content-Type-Options"],
@@ -24,24 +25,48 @@ const DEFAULTS = {
   ],
 } satisfies McpOptions;
 
-const WITHOUT_DEFAULT: readonly (keyof McpOptions)[] = [
-  ...["name", "version", "icons", "instructions", "visible", "allowedOrigins", "allowedHosts"] as const,
-  ...["authProbe", "authenticator", "resourceMetadata", "listenTimeout", "uiBase", "uiMeta", "secrets"] as const,
+/** Never shown to a model, whatever `excludedResponseHeaders` says. Nor is any of `forwardHeaders`. */
+const CREDENTIAL_HEADERS = [
+  "Set-Cookie*",
+  "Cookie",
+  "Authorization",
+  "Authentication-Info",
+  "X-API-Key",
+  "Proxy-Auth*",
 ];
-
-const CALLBACKS = ["visible", "authenticator", "resourceMetadata"] as const;
 
 // A timer with a longer delay fires at once.
 const LONGEST_TIMER = 2 ** 31 - 1;
-const RANGES = {
-  authCacheTtl: [0, Number.MAX_SAFE_INTEGER],
-  cacheTtl: [0, Number.MAX_SAFE_INTEGER],
-  keepAlive: [1, LONGEST_TIMER],
-  listenTimeout: [1, LONGEST_TIMER],
-  updateDebounce: [0, LONGEST_TIMER],
-  maxSubscriptions: [0, Number.MAX_SAFE_INTEGER],
-  maxResultBytes: [500, Number.MAX_SAFE_INTEGER],
-} as const;
+const RULES: Rules<McpOptions> = {
+  path: is.text,
+  endpoints: is.flag,
+  name: is.text,
+  version: is.text,
+  icons: is.list,
+  instructions: is.either(is.text, is.callback),
+  toolProxy: is.flag,
+  search: is.flag,
+  select: is.flag,
+  outputSchemas: is.flag,
+  visible: is.callback,
+  forwardHeaders: is.texts,
+  excludedResponseHeaders: is.texts,
+  allowedOrigins: is.either(is.texts, is.text),
+  allowedHosts: is.either(is.texts, is.text),
+  authProbe: is.text,
+  authenticator: is.callback,
+  resourceMetadata: is.callback,
+  authCacheTtl: is.wholeNumber(0),
+  cacheTtl: is.wholeNumber(0),
+  keepAlive: is.wholeNumber(1, LONGEST_TIMER),
+  listenTimeout: is.wholeNumber(1, LONGEST_TIMER),
+  updateDebounce: is.wholeNumber(0, LONGEST_TIMER),
+  maxSubscriptions: is.wholeNumber(0),
+  maxResultBytes: is.wholeNumber(500),
+  uiBase: is.location,
+  uiMeta: is.anything,
+  secrets: is.anything,
+};
 
 /** The options, checked and with their defaults. `forwardHeaders` is in lower case. */
 export type McpSettings = McpOptions & Required<Pick<McpOptions, keyof typeof DEFAULTS>> & {
@@ -49,21 +74,9 @@ export type McpSettings = McpOptions & Required<Pick<McpOptions, keyof typeof DE
 };
 
 export function resolveMcpSettings(options: McpOptions): McpSettings {
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  // A misspelt `authenticator` would leave the server open.
-  const unknown = given.find(([name]) => !Object.hasOwn(DEFAULTS, name) && !WITHOUT_DEFAULT.includes(name as never));
-  if (unknown) throw new TypeError(`Cannot mount MCP: "${unknown[0]}" is not one of its options`);
-  const settings: Omit<McpSettings, "isExcludedHeader"> = { ...DEFAULTS, ...Object.fromEntries(given) };
-
-  for (const [name, [least, most]] of Object.entries(RANGES)) {
-    const value = settings[name as keyof typeof RANGES];
-    if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) continue;
-    throw new RangeError(`Cannot use ${value} as ${name}: give a whole number from ${least} to ${most}`);
-  }
-  for (const name of CALLBACKS) {
-    if (settings[name] === undefined || typeof settings[name] === "function") continue;
-    throw new TypeError(`Cannot use ${name} as it is: give a function, or leave it out`);
-  }
+  const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+  checkOptions("mountMcp", given, RULES, (name) => `Cannot mount MCP: "${name}" is not one of its options`);
+  const settings: Omit<McpSettings, "isExcludedHeader"> = { ...DEFAULTS, ...given };
   // Unlike `excludedResponseHeaders` it has no patterns, so one would forward nothing.
   const unfit = settings.forwardHeaders.find((name) => !/^[\w.-]+$/.test(name));
   if (unfit !== undefined) throw new TypeError(`Cannot use "${unfit}" in forwardHeaders: give a header's whole name`);
@@ -73,7 +86,11 @@ export function resolveMcpSettings(options: McpOptions): McpSettings {
   return {
     ...settings,
     forwardHeaders: settings.forwardHeaders.map((name) => name.toLowerCase()),
-    isExcludedHeader: headerMatcher(settings.excludedResponseHeaders),
+    isExcludedHeader: headerMatcher([
+      ...CREDENTIAL_HEADERS,
+      ...settings.forwardHeaders,
+      ...settings.excludedResponseHeaders,
+    ]),
   };
 }
 

@@ -1,6 +1,6 @@
 import { constants, createBrotliCompress, createGzip } from "node:zlib";
 import { pickEncoding } from "../http/negotiate.ts";
-import { checkOptionNames } from "../known-options.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 import type { Middleware } from "../pipeline/context.ts";
 import { compress, readAhead } from "./compress-stream.ts";
 import { vary } from "./vary.ts";
@@ -23,7 +23,7 @@ const COMPRESSIBLE = /^(text\/(?!event-stream)[^;]+|[^;]*[/+-](json|ndjson|jsonl
 
 /** Compresses text responses with Brotli or gzip. It leaves event streams, ranges and in-process calls alone. */
 export function compression(options: CompressionOptions = {}): Middleware {
-  checkOptionNames(options, ["minBytes"], "compression");
+  checkOptions("compression", options, { minBytes: is.count } satisfies Rules<CompressionOptions>);
   const { minBytes = 1024 } = options;
   return async (request, next, context) => {
     if (context.call) return await next();

@@ -1,4 +1,5 @@
-import { checkOptionNames } from "../known-options.ts";
+import { OriginList } from "../http/origin.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 import type { Middleware } from "../pipeline/context.ts";
 import { vary } from "./vary.ts";
 
@@ -18,14 +19,19 @@ export interface CorsOptions {
   readonly maxAge?: number;
 }
 
+const RULES: Rules<CorsOptions> = {
+  origins: is.required(is.either(is.texts, is.text, is.callback)),
+  credentials: is.flag,
+  methods: is.texts,
+  allowHeaders: is.texts,
+  exposeHeaders: is.texts,
+  maxAge: is.count,
+};
+
 /** Lets pages of other origins call the app. It answers their preflights before any filter runs. */
 export function cors(options: CorsOptions): Middleware {
-  checkOptionNames(
-    options ?? {},
-    ["origins", "credentials", "methods", "allowHeaders", "exposeHeaders", "maxAge"],
-    "cors",
-  );
-  const { origins, credentials, methods, allowHeaders, exposeHeaders, maxAge = 600 } = options ?? {};
+  checkOptions("cors", options ?? {}, RULES);
+  const { origins, credentials, methods, allowHeaders, exposeHeaders, maxAge = 600 } = options;
   const grantFor = granter(origins, credentials);
 
   const preflight = ({ headers: asked }: Request): Response => {
@@ -58,20 +64,15 @@ export function cors(options: CorsOptions): Middleware {
 
 /** Gives what `Access-Control-Allow-Origin` says to an origin, if anything. */
 function granter(origins: CorsOptions["origins"], credentials?: boolean): (origin: string | null) => string | null {
-  if (typeof origins === "function") return (origin) => origin && origins(origin) ? origin : null;
-  if (!origins) throw new TypeError(`Cannot set up CORS without "origins": list them, or give "*" for any`);
-  const listed = [origins].flat();
-  if (listed.includes("*")) {
-    if (credentials) throw new TypeError(`Cannot let any origin send credentials: list the origins in place of "*"`);
-    return () => "*";
-  }
-  const allowed = new Set(listed.map(originOf));
-  return (origin) => origin && allowed.has(origin) ? origin : null;
+  if (typeof origins === "function") return (origin) => origin && verdictOf(origins(origin)) ? origin : null;
+  const allowed = new OriginList(origins, "the origins of cors", ", or a function");
+  if (!allowed.isAny) return (origin) => origin && allowed.has(origin) ? origin : null;
+  if (credentials) throw new TypeError(`Cannot let any origin send credentials: list the origins in place of "*"`);
+  return () => "*";
 }
 
-/** Browsers send an origin in lower case, with no default port and no slash. */
-function originOf(text: string): string {
-  const url = URL.parse(text);
-  if (url?.host && !url.host.includes("*")) return `${url.protocol}//${url.host}`;
-  throw new TypeError(`Cannot allow the origin "${text}": give one such as "https://example.com", or a function`);
+/** A promise counts as true, so an async function would admit every origin. */
+function verdictOf(returned: unknown): unknown {
+  if (!(returned instanceof Promise)) return returned;
+  throw new TypeError('The function given as "origins" returned a promise: return true or false');
 }

@@ -1,4 +1,4 @@
-import { checkOptionNames } from "../known-options.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 import type { Middleware } from "../pipeline/context.ts";
 
 /** How {@linkcode requestId} finds and sends ids. */
@@ -11,11 +11,12 @@ export interface RequestIdOptions {
   readonly generate?: () => string;
 }
 
+const RULES: Rules<RequestIdOptions> = { header: is.text, keep: is.flag, generate: is.callback };
 const WELL_FORMED = /^[\w.:=+/-]{1,128}$/;
 
 /** Gives each request an id, which shows in the response, in logs and as a controller's `this.requestId`. */
 export function requestId(options: RequestIdOptions = {}): Middleware {
-  checkOptionNames(options, ["header", "keep", "generate"], "requestId");
+  checkOptions("requestId", options, RULES);
   const { header = "X-Request-Id", keep = true, generate = () => crypto.randomUUID() } = options;
   return async (request, next, context) => {
     // An in-process request already has the id of the one that caused it.

@@ -1,4 +1,4 @@
-import { checkOptionNames } from "../known-options.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 import type { Middleware, RequestContext } from "../pipeline/context.ts";
 
 /** What {@linkcode requestLog} writes. */
@@ -23,11 +23,12 @@ interface Entry {
   readonly id: string | undefined;
 }
 
+const RULES: Rules<RequestLogOptions> = { format: is.oneOf("text", "json"), filter: is.texts, skip: is.callback };
 const SECRETS = /pass|pwd|secret|token|key|auth|sig|session|credential|jwt|otp|^code$/i;
 
 /** Logs one line for each request, to the app's `logger.info`, when its response starts. */
 export function requestLog(options: RequestLogOptions = {}): Middleware {
-  checkOptionNames(options, ["format", "filter", "skip"], "requestLog");
+  checkOptions("requestLog", options, RULES);
   const { format, filter = [], skip } = options;
   const parts = filter.map((part) => part.toLowerCase());
   const isSecret = (name: string) => SECRETS.test(name) || parts.some((part) => name.toLowerCase().includes(part));

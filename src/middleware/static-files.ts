@@ -3,7 +3,7 @@ import { realpath, stat } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { redirect } from "../http/results.ts";
-import { checkOptionNames } from "../known-options.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 import type { Middleware } from "../pipeline/context.ts";
 import { fileResponse } from "./file-response.ts";
 
@@ -17,6 +17,11 @@ export interface StaticFilesOptions {
   readonly cacheControl?: string;
 }
 
+const RULES: Rules<StaticFilesOptions> = {
+  prefix: is.text,
+  index: is.either(is.text, is.oneOf(false)),
+  cacheControl: is.text,
+};
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "ENAMETOOLONG", "ELOOP", "EACCES"]);
 
 /**
@@ -24,7 +29,7 @@ const ABSENT = new Set(["ENOENT", "ENOTDIR", "ENAMETOOLONG", "ELOOP", "EACCES"])
  * nothing outside the folder, by `..` or by a link, and no name that starts with a dot, except `.well-known`.
  */
 export function staticFiles(folder: string | URL, options: StaticFilesOptions = {}): Middleware {
-  checkOptionNames(options, ["prefix", "index", "cacheControl"], "staticFiles");
+  checkOptions("staticFiles", options, RULES);
   const { prefix = "/", index = "index.html", cacheControl = "no-cache" } = options;
   const root = resolve(String(folder).startsWith("file:") ? fileURLToPath(folder) : String(folder));
   if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {

@@ -1,6 +1,6 @@
 import type { App } from "../app.ts";
-import { checkOptionNames } from "../known-options.ts";
-import { checkOptions, OPENAPI_OPTIONS, type OpenApiOptions } from "./options.ts";
+import { checkOptions } from "../options.ts";
+import { checkContent, OPENAPI_RULES, type OpenApiOptions } from "./options.ts";
 
 /** An OpenAPI document, as plain JSON data. */
 export type OpenApiDocument = {
@@ -27,8 +27,8 @@ export type OpenApiDocument = {
  * ```
  */
 export async function generateOpenApi(app: App, options: OpenApiOptions = {}): Promise<OpenApiDocument> {
-  checkOptionNames(options, OPENAPI_OPTIONS, "generateOpenApi");
-  checkOptions(options);
+  checkOptions("generateOpenApi", options, OPENAPI_RULES);
+  checkContent(options);
   const [{ buildDocument }, description] = await Promise.all([import("./document.ts"), app.getDescription()]);
   return buildDocument(app, description, options);
 }

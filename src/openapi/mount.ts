@@ -1,10 +1,10 @@
 import { type App, engineOf } from "../app.ts";
 import type { Description } from "../description.ts";
-import { checkOptionNames } from "../known-options.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 import type { Site } from "./site.ts";
 import { generateOpenApi } from "./generate.ts";
 import { MOUNTED_OPENAPI } from "./mounted.ts";
-import { checkOptions, OPENAPI_OPTIONS, type OpenApiOptions } from "./options.ts";
+import { checkContent, OPENAPI_RULES, type OpenApiOptions } from "./options.ts";
 
 type Answer = (site: Site, request: Request, url: URL) => Response | Promise<Response>;
 
@@ -23,14 +23,23 @@ export interface MountOpenApiOptions extends OpenApiOptions {
   readonly viewer?: string | URL;
 }
 
+const PATH = is.either(is.text, is.oneOf(false));
+const RULES: Rules<MountOpenApiOptions> = {
+  ...OPENAPI_RULES,
+  jsonPath: PATH,
+  yamlPath: PATH,
+  docsPath: PATH,
+  viewer: is.location,
+};
+
 /**
  * Serves an app's OpenAPI document at `/openapi.json` and `/openapi.yaml`, and a page for it at `/docs`. The document
  * is built on the first request for it, and again after `app.setDescription`.
  */
 export function mountOpenApi(app: App, options: MountOpenApiOptions = {}): void {
-  checkOptionNames(options, [...OPENAPI_OPTIONS, "jsonPath", "yamlPath", "docsPath", "viewer"], "mountOpenApi");
+  checkOptions("mountOpenApi", options, RULES);
   const { jsonPath = "/openapi.json", yamlPath = "/openapi.yaml", docsPath = "/docs", viewer, ...content } = options;
-  checkOptions(content);
+  checkContent(content);
   const { mounted, settings } = engineOf(app);
 
   let cached: { description: Description; site: Promise<Site> } | undefined;

@@ -1,3 +1,4 @@
+import { is, type Rules } from "../options.ts";
 import type { ActionInfo } from "../routing/table.ts";
 
 /** A way to authenticate: OpenAPI's Security Scheme Object. */
@@ -46,13 +47,22 @@ export interface OpenApiOptions {
     | ((action: ActionInfo) => readonly SecurityRequirement[] | undefined);
 }
 
-export const OPENAPI_OPTIONS: readonly (keyof OpenApiOptions)[] = [
-  ...["openapi", "title", "version", "summary", "description", "termsOfService", "contact", "license"] as const,
-  ...["servers", "securitySchemes", "security"] as const,
-];
+export const OPENAPI_RULES: Rules<OpenApiOptions> = {
+  openapi: is.anything,
+  title: is.text,
+  version: is.text,
+  summary: is.text,
+  description: is.text,
+  termsOfService: is.text,
+  contact: is.object,
+  license: is.object,
+  servers: is.list,
+  securitySchemes: is.object,
+  security: is.either(is.list, is.callback),
+};
 
 /** Throws for options from which no valid document can come. */
-export function checkOptions({ openapi = "3.1.0", securitySchemes = {}, security, license }: OpenApiOptions): void {
+export function checkContent({ openapi = "3.1.0", securitySchemes = {}, security, license }: OpenApiOptions): void {
   const refuse = (cause: string): never => {
     throw new TypeError(`Cannot generate the OpenAPI document: ${cause}`);
   };

@@ -1,10 +1,17 @@
 import { type Static, type TSchema, Type } from "@sinclair/typebox";
 import type { Params } from "../controller/signatures.ts";
-import { checkOptionNames } from "../known-options.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 import type { FilterInfo, ParamInfo, ParamOptions, RescueInfo, Segment } from "../routing/table.ts";
 import { containsFile, isRequired, isSchema } from "./schema-kinds.ts";
 
 const OPTIONS = Symbol.for("oribi.param");
+const RULES: Rules<ParamOptions> = {
+  header: is.text,
+  name: is.text,
+  radix: is.anything,
+  trueValue: is.text,
+  convert: is.callback,
+};
 
 /**
  * Says where a param comes from and how its text is read.
@@ -79,7 +86,7 @@ function optionsIn(schema: TSchema): ParamOptions | undefined {
 function resolveParam(owner: string, key: string, schema: TSchema, segments: readonly Segment[]): ParamInfo {
   if (!isSchema(schema)) throw new TypeError(`the param "${key}" is not a schema: build it with t, as in t.String()`);
   const given = optionsIn(schema);
-  if (given) checkOptions(key, given);
+  if (given) checkParamOptions(key, given);
   const options = given ?? {};
   const { header } = options;
   const name = header ?? options.name ?? key;
@@ -89,8 +96,8 @@ function resolveParam(owner: string, key: string, schema: TSchema, segments: rea
   return { key, name, in: place, schema, required, options, owner };
 }
 
-function checkOptions(key: string, options: ParamOptions): void {
-  checkOptionNames(options, ["header", "name", "radix", "trueValue", "convert"], `the param "${key}"`);
+function checkParamOptions(key: string, options: ParamOptions): void {
+  checkOptions(`the param "${key}"`, options, RULES);
   const { radix, header } = options;
   if (radix !== undefined && !(Number.isInteger(radix) && radix >= 2 && radix <= 36)) {
     throw new RangeError(`the radix of "${key}" is ${radix}: use 2 to 36`);

@@ -63,6 +63,7 @@ export class ActionHandler {
   /** Never throws or rejects. */
   handle<Result>(exchange: Exchange, end: Ending<Result>): MaybePromise<Result> {
     exchange.action = this.#info;
+    if (exchange.call) exchange.call.skipped = true;
     let controller: Controller | undefined;
     let outcome: MaybePromise<Outcome>;
     try {
@@ -155,6 +156,7 @@ export class ActionHandler {
 
   #invoke(exchange: Exchange, controller: Controller, args: Arguments): unknown {
     const { method } = this.#action;
+    if (exchange.call) exchange.call.skipped = false;
     if (this.#info.kind !== "socket") return method.call(controller, args);
     return admitSocket(exchange, (socket) => method.call(controller, args, socket));
   }

@@ -29,6 +29,8 @@ export interface Call {
   readonly forwardHeaders: readonly string[];
   /** Makes the controller's `signal`, when that is first read. */
   signal(): AbortSignal;
+  /** Set by the pipeline: true if the request was routed to an action, which then did not run. */
+  skipped: boolean;
   /** The caller's own data, which `exchangeOf(controller).call` gives back. */
   readonly data: unknown;
 }

@@ -116,7 +116,7 @@ export class Engine {
       let inner: Response | undefined;
       const next = async (request: Request = exchange.request): Promise<Response> => {
         if (inner) exchange.restart();
-        exchange.request = request;
+        exchange.passOn(request, depth);
         return inner = await this.#wrap(exchange, depth + 1);
       };
       const response = await middleware(exchange.request, next, exchange.context);

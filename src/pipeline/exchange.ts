@@ -4,6 +4,7 @@ import { type Forwarding, resolveForwarding } from "../http/proxy.ts";
 import { PendingResponse } from "../http/response-settings.ts";
 import { OpenSession } from "../http/session.ts";
 import type { ServerSocket } from "../http/socket.ts";
+import { logError } from "../logger.ts";
 import { decodeSegment } from "../params/param-reader.ts";
 import type { ActionInfo } from "../routing/table.ts";
 import type { Settings } from "../settings.ts";
@@ -32,6 +33,8 @@ export class Exchange {
   captureNames: readonly string[] = NONE;
   requestId: string | undefined;
   notModified = false;
+  /** True once a controller has read the session or the cookies, which makes its response personal. */
+  readsCookies = false;
   /** Set once a socket route has admitted the request. */
   onSocket: ((socket: ServerSocket) => void) | undefined;
   /** The response settings, if anything has asked for them. */
@@ -51,6 +54,9 @@ export class Exchange {
   #forwarding: Forwarding | undefined;
   #abort: AbortController | undefined;
   #aborted = false;
+  /** The requests that middleware has passed on, by its depth. */
+  #passed: Request[] | undefined;
+  #signal: AbortSignal | undefined;
 
   constructor(settings: Settings, host: Host, info: unknown, request: Request | undefined, call?: Call) {
     this.settings = settings;
@@ -158,12 +164,36 @@ export class Exchange {
     return this.#seenByProxy().address;
   }
 
+  /** Takes a request from the middleware at this depth, and forgets those of any earlier attempt. */
+  passOn(request: Request, depth: number): void {
+    if (request === this.#request && !this.#passed) return;
+    (this.#passed ??= []).splice(depth, Infinity);
+    if (request !== this.#received) this.#passed[depth] = request;
+    this.#signal = undefined;
+    this.request = request;
+  }
+
+  /** Fires when the client leaves, or with the signal of a request that middleware passed on. */
   get signal(): AbortSignal {
+    if (!this.#passed) return this.disconnected;
+    if (this.#signal) return this.#signal;
+    const abort = new AbortController();
+    for (const { signal } of Object.values(this.#passed)) {
+      // A copy of the request has its signal too, which Deno may fire after a success.
+      const follow = () => this.#received?.signal.aborted || abort.abort(signal.reason);
+      if (signal.aborted) follow();
+      else signal.addEventListener("abort", follow, { once: true });
+    }
+    return this.#signal = AbortSignal.any([this.disconnected, abort.signal]);
+  }
+
+  /** Fires when nobody will read the response. */
+  get disconnected(): AbortSignal {
     if (this.#abort) return this.#abort.signal;
     const abort = this.#abort = new AbortController();
     const source = this.call ? this.call.signal() : this.host.disconnectSignal(this.received, this.info);
-    if (this.#aborted || source.aborted) abort.abort();
-    else source.addEventListener("abort", () => abort.abort(), { once: true });
+    if (this.#aborted || source.aborted) abort.abort(source.reason);
+    else source.addEventListener("abort", () => abort.abort(source.reason), { once: true });
     return abort.signal;
   }
 
@@ -178,6 +208,7 @@ export class Exchange {
   }
 
   get session(): OpenSession {
+    this.readsCookies = true;
     return this.openSession ??= new OpenSession(this);
   }
 
@@ -197,9 +228,9 @@ export class Exchange {
     if (this.#abort?.signal.aborted && (error as Error)?.name === "AbortError") return;
     const { action, requestId } = this;
     const place = action ? `${action.controller.className}.${action.name}` : "a request";
-    // A client may have chosen the id, which must neither start a line nor be read as a format.
+    // A client may have chosen the id, which must not start a line.
     const id = requestId ? ` (${JSON.stringify(requestId)})` : "";
-    this.settings.logger.error("%s", `Unhandled error in ${place}${id}:`, error);
+    logError(this.settings.logger, `Unhandled error in ${place}${id}`, error);
   }
 
   #absoluteUrl(): string {

@@ -1,4 +1,4 @@
-import { mergeHeaders } from "../http/response-settings.ts";
+import { markPersonal, mergeHeaders } from "../http/response-settings.ts";
 import { Reply } from "../http/results.ts";
 import type { Exchange } from "./exchange.ts";
 import { type MaybePromise, type Outcome, Rendered } from "./outcome.ts";
@@ -33,16 +33,14 @@ export function editable(response: Response): Response {
 }
 
 function withPendingHeaders(exchange: Exchange, outcome: Outcome): Outcome {
-  const pending = exchange.pendingResponse?.headers;
+  const pending = exchange.readsCookies ? exchange.response.headers : exchange.pendingResponse?.headers;
   if (!pending) return outcome;
-  if (outcome instanceof Rendered) {
-    const { status, contentType, text, headers, isJson } = outcome;
-    return new Rendered(status, contentType, text, headers ? mergeHeaders(headers, pending) : pending, isJson);
-  }
   try {
-    const response = editable(outcome);
-    mergeHeaders(response.headers, pending);
-    return response;
+    const own = outcome instanceof Rendered ? undefined : editable(outcome);
+    const headers = mergeHeaders((own ?? outcome).headers ?? new Headers(), pending);
+    if (exchange.readsCookies) markPersonal(headers);
+    const { status, contentType, text, isJson } = outcome as Rendered;
+    return own ?? new Rendered(status, contentType, text, headers, isJson);
   } catch (error) {
     return problemFor(exchange, error);
   }

@@ -1,4 +1,5 @@
 import { HttpError } from "../http/errors.ts";
+import { isOwnOrigin } from "../http/origin.ts";
 import { redirect } from "../http/results.ts";
 import type { ActionInfo } from "../routing/table.ts";
 import type { Settings } from "../settings.ts";
@@ -33,7 +34,7 @@ function requireUpgrade(exchange: Exchange): undefined {
 }
 
 function requireOwnOriginForSession(exchange: Exchange): undefined {
-  if (exchange.header("origin") !== null && exchange.settings.session!.sentWith(exchange) !== undefined) {
+  if (exchange.header("origin") !== null && exchange.settings.session!.sentWith(exchange).length > 0) {
     requireOwnOrigin(exchange);
   }
 }
@@ -41,10 +42,6 @@ function requireOwnOriginForSession(exchange: Exchange): undefined {
 /** Browsers attach cookies to what any page sends, and say in `Origin` which page that was. */
 function requireOwnOrigin(exchange: Exchange): undefined {
   const origin = exchange.header("origin");
-  if (origin === null || origin === exchange.url.origin) return;
-  const direct = new URL(exchange.rawUrl);
-  // HTTPS on the same host is the app itself, behind a proxy that ends TLS.
-  const allowed = [direct.origin, `https://${direct.host}`, ...exchange.settings.allowedOrigins];
-  if (allowed.includes(origin) || allowed.includes("*")) return;
+  if (origin === null || isOwnOrigin(origin, exchange) || exchange.settings.allowedOrigins.has(origin)) return;
   throw new HttpError(403, `The origin "${origin}" is not this app's, and allowedOrigins does not list it`);
 }

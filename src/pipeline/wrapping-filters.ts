@@ -30,6 +30,7 @@ export function runWrapped(
 
   function stopWith(response: Response): void {
     discardBody(result);
+    if (response.status >= 400) exchange.pendingResponse?.forgetContent();
     result = response;
     stopped = true;
     exchange.notModified = false;

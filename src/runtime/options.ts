@@ -1,4 +1,4 @@
-import { checkOptionNames } from "../known-options.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 
 /** Where and how an app listens. */
 export interface ServeOptions {
@@ -33,10 +33,17 @@ export class ServeError extends Error {
 // A timer fires at once if its delay is any longer.
 const LONGEST_DELAY = 2 ** 31 - 1;
 
-export const SERVE_OPTIONS = ["hostname", "port", "tls", "workers", "shutdownTimeout"] as const;
+/** The numbers are checked below, where a mistake is a `ServeError`. */
+export const SERVE_RULES: Rules<ServeOptions> = {
+  hostname: is.text,
+  port: is.anything,
+  tls: is.anything,
+  workers: is.anything,
+  shutdownTimeout: is.anything,
+};
 
 export function resolveServeOptions(options: ServeOptions): ServeSettings {
-  checkOptionNames(options, SERVE_OPTIONS, "serve");
+  checkOptions("serve", options, SERVE_RULES);
   // The default deadline comes before the ten seconds after which Docker kills a process.
   const { hostname, port = 3000, tls, workers = 1, shutdownTimeout = 8000 } = options;
   if (!(Number.isInteger(port) && port >= 0 && port <= 65535)) {

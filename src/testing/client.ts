@@ -1,5 +1,6 @@
 import { type App, engineOf } from "../app.ts";
 import type { Controller } from "../controller/controller.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
 import { CookieJar } from "./cookie-jar.ts";
 import { buildRequest, combineHeaders, type TestRequestInit } from "./request.ts";
 import { readBody, ResponseError } from "./response-error.ts";
@@ -43,6 +44,8 @@ export interface TestClient {
   of<Instance extends Controller>(controller: new (exchange: never) => Instance): TypedCalls<Instance>;
 }
 
+export const CLIENT_RULES: Rules<TestClientOptions> = { baseUrl: is.location, headers: is.anything, clientIp: is.text };
+
 const HANDSHAKE = {
   "connection": "Upgrade",
   "upgrade": "websocket",
@@ -52,6 +55,7 @@ const HANDSHAKE = {
 
 /** Makes a client for an app. Each has cookies of its own, so two clients are two users. */
 export function testClient(app: App, options: TestClientOptions = {}): TestClient {
+  checkOptions("testClient", options, CLIENT_RULES);
   const { baseUrl = "http://localhost", clientIp: address = "127.0.0.1" } = options;
   const answer = engineOf(app).listener(new TestHost());
   const jar = new CookieJar();

@@ -1,5 +1,6 @@
 import type { App } from "../app.ts";
-import { testClient, type TestClientOptions } from "./client.ts";
+import { checkOptions, is, type Rules } from "../options.ts";
+import { CLIENT_RULES, testClient, type TestClientOptions } from "./client.ts";
 import { headerValue, type JsonObject, type Message, messagesOf } from "./mcp-transport.ts";
 
 /** Where an {@linkcode mcpClient} connects, and what it can do. */
@@ -46,11 +47,20 @@ export interface McpClient {
 const VERSION = "2026-07-28";
 const META = "io.modelcontextprotocol/";
 const MOST_ROUNDS = 20;
+const RULES: Rules<McpClientOptions> = {
+  ...CLIENT_RULES,
+  path: is.text,
+  capabilities: is.object,
+  onInput: is.callback,
+  onNotification: is.callback,
+};
 
 /** Makes an in-process client that speaks MCP 2026-07-28, which needs no connecting or closing. */
 export function mcpClient(app: App, options: McpClientOptions = {}): McpClient {
-  const { path = "/mcp", onInput, onNotification, capabilities = onInput ? { elicitation: {} } : {} } = options;
-  const http = testClient(app, options);
+  checkOptions("mcpClient", options, RULES);
+  const { path = "/mcp", onInput, onNotification, capabilities = onInput ? { elicitation: {} } : {}, ...rest } =
+    options;
+  const http = testClient(app, rest);
   let lastId = 0;
 
   async function send(method: string, params: JsonObject): Promise<JsonObject> {

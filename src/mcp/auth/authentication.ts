@@ -75,7 +75,7 @@ export class Authentication {
   async #probe(exchange: Exchange): Promise<Verdict | undefined> {
     const { authProbe, forwardHeaders } = this.#settings;
     if (!authProbe) return undefined;
-    const outcome = await this.#engine.call({
+    const call = {
       parent: exchange,
       label: { kind: "probe", name: authProbe },
       target: authProbe,
@@ -84,8 +84,12 @@ export class Authentication {
       forwardHeaders,
       signal: () => exchange.signal,
       data: undefined,
-    });
+      skipped: false,
+    };
+    const outcome = await this.#engine.call(call);
     discardBody(outcome);
+    // A filter may answer with a sign-in page.
+    if (call.skipped && isSuccess(outcome)) return { status: 401 };
     // A mistyped path refuses everyone, and would look like bad credentials.
     if ((outcome.status === 404 || outcome.status === 405) && !this.#hasWarned) {
       this.#hasWarned = true;

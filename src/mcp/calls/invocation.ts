@@ -27,6 +27,7 @@ export class Invocation implements Call {
   refusal: Error | undefined;
   /** True once the output has reached its limit. */
   full = false;
+  skipped = true;
   readonly #args: JsonObject;
   #used: Map<string, JsonObject> | undefined;
 

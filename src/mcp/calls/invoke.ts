@@ -26,7 +26,7 @@ export async function isPermitted(rpc: Rpc, item: Item, args: JsonObject, name: 
   const outcome = await rpc.shared.engine.call(invocation);
   discardBody(outcome);
   await rpc.shared.authentication?.reviewRefusal(rpc, outcome);
-  return isSuccess(outcome) && !invocation.interruption;
+  return isSuccess(outcome) && !invocation.skipped && !invocation.interruption;
 }
 
 function run(invocation: Invocation): MaybePromise<Output> {
@@ -39,11 +39,12 @@ function read(invocation: Invocation, outcome: Outcome): MaybePromise<Output> {
   return receive(invocation, outcome).then((output) => review(invocation, output));
 }
 
-function review({ rpc, interruption }: Invocation, output: Output): MaybePromise<Output> {
+function review({ rpc, interruption, skipped }: Invocation, output: Output): MaybePromise<Output> {
   if (interruption) {
     output.spool?.discard();
     throw interruption;
   }
+  if (skipped && output.status < 400) return { ...output, skipped };
   if (output.status !== 401 && output.status !== 403) return output;
   return andThen(rpc.shared.authentication?.reviewRefusal(rpc, output), () => output);
 }

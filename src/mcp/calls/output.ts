@@ -17,7 +17,11 @@ export interface Output {
   readonly spool?: Spool;
   /** True if the route had more to give. */
   readonly truncated?: boolean;
+  /** True if a filter or middleware answered with a status below 400, and the action never ran. */
+  readonly skipped?: boolean;
 }
+
+export const SKIPPED = "The action did not run: a filter or middleware answered in its place";
 
 const DEFAULT_MAX_BYTES = 32 * 1024 * 1024;
 const MAX_DETAIL = 2000;
@@ -26,8 +30,8 @@ export function maxBytesOf(spec: McpSpec): number {
   return spec.maxBytes ?? DEFAULT_MAX_BYTES;
 }
 
-export function isSuccess({ status }: { readonly status: number }): boolean {
-  return status >= 200 && status < 300;
+export function isSuccess({ status, skipped }: Pick<Output, "status" | "skipped">): boolean {
+  return status >= 200 && status < 300 && !skipped;
 }
 
 export function isJsonType(contentType: string | undefined): boolean {
@@ -60,6 +64,7 @@ export function failureOf(output: Output): RpcError {
   const body = valueOf(output);
   const isProblem = isObject(body) && output.contentType?.startsWith("application/problem+json");
   const detail = String((isProblem ? body.detail : typeof body === "string" ? body : text) ?? "").slice(0, MAX_DETAIL);
-  const message = `${status} ${status < 400 ? "Redirect" : titleOf(status)}${detail && `: ${detail}`}`;
+  const title = status < 300 ? SKIPPED : status < 400 ? "Redirect" : titleOf(status);
+  const message = `${status} ${title}${detail && `: ${detail}`}`;
   return new RpcError(status >= 400 && status < 500 ? INVALID_PARAMS : INTERNAL_ERROR, message, { data: { status } });
 }

@@ -1,3 +1,4 @@
+import { checkOptions, is, type Rules } from "../../options.ts";
 import type { Verb } from "../../routing/table.ts";
 import type { Behaviour, McpSpec } from "../decorators.ts";
 import { isPortableName } from "./names.ts";
@@ -25,8 +26,23 @@ const BEHAVIOUR_OF_VERB: Partial<Record<Verb, readonly Behaviour[]>> = {
   DELETE: ["destructive", "idempotent"],
 };
 
-const COMMON_KEYS = "hide root name title behaviour visibility ui mimeType cacheTtl longRunning maxBytes".split(" ");
-const KEYS = { class: [...COMMON_KEYS, "endpoint"], method: [...COMMON_KEYS, "resource", "subscribe"] };
+const COMMON_RULES: Rules<Omit<McpSpec, "endpoint" | "resource" | "subscribe">> = {
+  hide: is.flag,
+  root: is.flag,
+  name: is.text,
+  title: is.text,
+  behaviour: is.anything,
+  visibility: is.anything,
+  ui: is.text,
+  mimeType: is.text,
+  cacheTtl: is.anything,
+  longRunning: is.flag,
+  maxBytes: is.anything,
+};
+const RULES = {
+  class: { ...COMMON_RULES, endpoint: is.either(is.flag, is.text) },
+  method: { ...COMMON_RULES, resource: is.text, subscribe: is.flag },
+};
 
 export function hintsFor(verb: Verb, behaviour: readonly Behaviour[] = BEHAVIOUR_OF_VERB[verb] ?? []): Hints {
   return Object.assign({ readOnlyHint: false }, ...behaviour.map((word) => HINTS[word]));
@@ -35,10 +51,7 @@ export function hintsFor(verb: Verb, behaviour: readonly Behaviour[] = BEHAVIOUR
 /** Gives the spec back, unless it has a mistake. */
 export function checkedSpec(spec: McpSpec, place: "class" | "method"): McpSpec {
   const { name, behaviour, visibility, cacheTtl = 0, maxBytes = 1 } = spec;
-  const unknown = Object.keys(spec).find((key) => !KEYS[place].includes(key));
-  if (unknown) {
-    throw new TypeError(`"${unknown}" is not an option of @Mcp on a ${place}: use ${KEYS[place].join(", ")}`);
-  }
+  checkOptions(`@Mcp on a ${place}`, spec, RULES[place]);
   if (name !== undefined && !isPortableName(name)) {
     throw new TypeError(`clients cannot load the name "${name}": use 1 to 64 letters, digits, "_" and "-"`);
   }

@@ -1,5 +1,6 @@
 import { type App, engineOf } from "../../app.ts";
 import { sse } from "../../http/sse.ts";
+import { checkOptions, is } from "../../options.ts";
 import type { RequestContext } from "../../pipeline/context.ts";
 import { MOUNTED_MCP, type Site } from "../site.ts";
 import { folderChanges } from "./changes.ts";
@@ -22,6 +23,7 @@ export interface CardPreviewerOptions {
  * messages between card and host. Mount it in development only.
  */
 export function mountCardPreviewer(app: App, options: CardPreviewerOptions = {}): void {
+  checkOptions("mountCardPreviewer", options, { path: is.text, mcp: is.either(is.text, is.object) });
   const home = literalPath("path", options.path ?? "/mcp/card/preview");
   const chosen = typeof options.mcp === "object" ? options.mcp.path : options.mcp;
   const mcp = chosen === undefined ? undefined : literalPath("mcp", chosen);

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { essenceOf } from "../../http/codecs.ts";
 import { parseJson, toExactJson } from "../../http/json.ts";
-import { jsonOf, maxBytesOf, type Output } from "../calls/output.ts";
+import { jsonOf, maxBytesOf, type Output, SKIPPED } from "../calls/output.ts";
 import type { Spool } from "../calls/spool.ts";
 import type { Tool } from "../catalogue/items.ts";
 import { blockFor, BLOCKS_TYPE, type ContentBlock } from "../content.ts";
@@ -101,13 +101,18 @@ function ownBlocks(call: ToolCall, output: Output, head: string): Result {
   return assemble(call, output, JSON.stringify(sent).slice(1, -1), call.hasSchema ? envelope : undefined);
 }
 
-function assemble({ rpc }: ToolCall, { status }: Output, blocks: JsonText, structured: string | undefined): Result {
-  const isError = status >= 400;
+function assemble(
+  { rpc }: ToolCall,
+  { status, skipped }: Output,
+  blocks: JsonText,
+  structured: string | undefined,
+): Result {
+  const isError = status >= 400 || skipped === true;
   // Some clients check even an error's `structuredContent` against the schema of a success.
   const isWanted = structured !== undefined && rpc.version !== OLDEST_VERSION &&
     !(isError && rpc.settings.outputSchemas);
   const rest = `]${isWanted ? `,"structuredContent":${structured}` : ""},"isError":${isError}`;
-  return { members: enclose('"content":[', blocks, rest) };
+  return { members: enclose(`"content":[${skipped ? `${textBlock(SKIPPED)},` : ""}`, blocks, rest) };
 }
 
 function headersMember({ settings }: Rpc, headers: Headers): string {

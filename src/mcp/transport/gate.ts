@@ -1,4 +1,5 @@
 import { HttpError } from "../../http/errors.ts";
+import { isOwnOrigin, OriginList } from "../../http/origin.ts";
 import type { Exchange } from "../../pipeline/exchange.ts";
 import { quoted } from "../protocol/errors.ts";
 import type { McpSettings } from "../settings.ts";
@@ -7,13 +8,13 @@ const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|\[::1\])$/;
 
 /** Keeps out web pages: those of other origins, and those that have pointed their own name at this machine. */
 export class Gate {
-  readonly #origins: readonly string[];
+  readonly #origins: OriginList;
   readonly #hosts: readonly string[] | undefined;
   // Nearly every request names the same host as the last.
   #lastAdmitted: string | undefined;
 
   constructor({ allowedOrigins = [], allowedHosts }: McpSettings) {
-    this.#origins = [allowedOrigins].flat().map(normalOrigin);
+    this.#origins = new OriginList(allowedOrigins, "allowedOrigins");
     this.#hosts = allowedHosts === undefined ? undefined : [allowedHosts].flat().map(normalHost);
   }
 
@@ -22,10 +23,8 @@ export class Gate {
     if (this.#hosts || exchange.host.loopback) this.#checkHost(exchange);
     const origin = exchange.header("origin");
     if (origin === null) return undefined;
-    if (this.#origins.includes(origin) || this.#origins.includes("*")) return origin;
-    const direct = new URL(exchange.rawUrl);
-    // HTTPS on the same host is the app itself, behind a proxy that ends TLS.
-    if ([exchange.url.origin, direct.origin, `https://${direct.host}`].includes(origin)) return undefined;
+    if (this.#origins.has(origin)) return origin;
+    if (isOwnOrigin(origin, exchange)) return undefined;
     throw new HttpError(403, `The origin ${quoted(origin)} is not this server's, and allowedOrigins does not list it`);
   }
 
@@ -45,14 +44,6 @@ export class Gate {
     }
     this.#lastAdmitted = sent;
   }
-}
-
-function normalOrigin(text: string): string {
-  if (text === "*") return text;
-  const url = URL.parse(text);
-  // An extension's or an editor's origin has a scheme of its own, for which `url.origin` is "null".
-  if (url?.host) return `${url.protocol}//${url.host}`;
-  throw new TypeError(`Cannot use "${text}" in allowedOrigins: give an origin such as "https://example.com"`);
 }
 
 function normalHost(text: string): string {
