@@ -75,7 +75,8 @@ async function* chunksOf(
   const reader = response.body?.getReader();
   if (!reader) return;
   const stop = () => void reader.cancel().catch(() => {});
-  const signal = endless ? invocation.parent.signal : invocation.signal();
+  // Not `signal`: after a timeout the client is still there, and part of a body must not pass for all of it.
+  const signal = endless || invocation.rpc.isModern ? invocation.parent.disconnected : invocation.signal();
   signal.addEventListener("abort", stop);
   // A producer that asks a question throws, and has not failed.
   invocation.onInterrupt = stop;

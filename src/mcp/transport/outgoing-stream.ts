@@ -36,8 +36,8 @@ export class OutgoingStream {
       { pull: (controller) => this.#pull(controller), cancel: () => exchange.abort() },
       ON_DEMAND,
     );
-    if (exchange.signal.aborted) this.#close();
-    else exchange.signal.addEventListener("abort", () => this.#close(), { once: true });
+    if (exchange.disconnected.aborted) this.#close();
+    else exchange.disconnected.addEventListener("abort", () => this.#close(), { once: true });
   }
 
   /** True while the client is so far behind that what it can do without should be dropped. */

@@ -46,7 +46,7 @@ export class Reply {
 
   /** Keeps the connection from looking dead while a long call is quiet. */
   keepAlive(): void {
-    const { signal } = this.exchange;
+    const signal = this.exchange.disconnected;
     if (this.#timer !== undefined || signal.aborted) return;
     this.#timer = setTimeout(() => this.events()?.ping(), this.#keepAlive);
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
