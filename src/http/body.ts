@@ -2,8 +2,11 @@ import { malformedBody } from "../params/errors.ts";
 import type { Exchange } from "../pipeline/exchange.ts";
 import type { MaybePromise } from "../pipeline/outcome.ts";
 import { HttpError } from "./errors.ts";
+import { ON_DEMAND, toBytes } from "./streams.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
+// Deno's `request.bytes()` allocates the stated length before any of it arrives, so only a small one is believed.
+const SMALL_BODY = 64 * 1024;
 
 /** Hands `use` the body as text, in the charset that its media type names or else UTF-8. */
 export function readText<Result>(
@@ -33,28 +36,45 @@ export function limitedBody(exchange: Exchange, limit: number, setting = "bodyBy
   // The source is never cancelled, since that can reset the connection before the client has read the refusal.
   return new ReadableStream({
     async pull(controller): Promise<void> {
-      const chunk = (await reader?.read().catch(refuseCutBody))?.value;
-      if (!chunk) return controller.close();
+      const value = (await reader?.read().catch(refuseCutBody))?.value;
+      if (value === undefined) return controller.close();
+      const chunk = toBytes(value);
       size += chunk.byteLength;
       if (size > limit) throw tooLarge(limit, setting);
-      controller.enqueue(chunk);
+      // On Deno even one byte comes as a view of 64 KiB, all of which stays in memory with it.
+      controller.enqueue(chunk.byteLength * 2 < chunk.buffer.byteLength ? new Uint8Array(chunk) : chunk);
     },
-  }, { highWaterMark: 0 });
+  }, ON_DEMAND);
+}
+
+/**
+ * Reads at least `size` bytes, or all that are left. They go into one buffer that doubles as it fills, since a list of
+ * tiny chunks would take a hundred times the memory of their bytes.
+ */
+export async function readAtLeast(reader: ReadableStreamDefaultReader<Uint8Array>, size: number): Promise<Uint8Array> {
+  let bytes = new Uint8Array();
+  let length = 0;
+  while (length < size) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    const needed = length + value.length;
+    if (needed > bytes.length) bytes = new Uint8Array(bytes.buffer.transfer(Math.max(needed, bytes.length * 2)));
+    bytes.set(value, length);
+    length = needed;
+  }
+  return new Uint8Array(bytes.buffer.transfer(length));
 }
 
 function receive(exchange: Exchange, limit: number): Promise<Uint8Array> {
   const length = exchange.header("content-length");
   // Servers read no further than a stated length, and refuse chunks beside one, so their faster way to buffer is safe.
-  return length !== null && Number(length) <= limit ? unread(exchange).bytes() : collect(limitedBody(exchange, limit));
+  if (length !== null && Number(length) <= Math.min(limit, SMALL_BODY)) return unread(exchange).bytes();
+  return readAtLeast(limitedBody(exchange, limit).getReader(), Infinity);
 }
 
 function unread({ request }: Exchange): Request {
   if (!request.bodyUsed) return request;
   throw new TypeError("Cannot read the body: a filter or middleware has used it up, and should read request.clone()");
-}
-
-async function collect(stream: ReadableStream<Uint8Array>): Promise<Uint8Array> {
-  return await new Blob(await Array.fromAsync(stream) as BlobPart[]).bytes();
 }
 
 /** Middleware can pass on a body that is longer than its header says. */

@@ -1,9 +1,13 @@
+import type { MultipartPart } from "@remix-run/multipart-parser";
 import { malformedBody } from "../params/errors.ts";
 import type { Exchange } from "../pipeline/exchange.ts";
-import { limitedBody, readText } from "./body.ts";
+import { limitedBody, readAtLeast, readText } from "./body.ts";
 import { essenceOf, MULTIPART, URL_ENCODED } from "./codecs.ts";
 import { Fields, tooManyFields } from "./fields.ts";
 import { baseName } from "./file-name.ts";
+
+// The multipart parser keeps each chunk that it is given, so tiny ones are joined first.
+const MIN_CHUNK = 16 * 1024;
 
 export function hasForm(exchange: Exchange): boolean {
   const type = essenceOf(exchange.header("content-type") ?? "");
@@ -30,16 +34,13 @@ async function readMultipart(body: ReadableStream<Uint8Array>, type: string, max
   const boundary = multipart.getMultipartBoundary(type);
   if (!boundary) throw malformedBody("Cannot read it as multipart: its Content-Type names no boundary");
   const fields = new Fields(false);
+  const reader = body.getReader();
   try {
-    const options = { boundary, maxParts, maxFileSize: Infinity, maxTotalSize: Infinity };
-    for await (const part of multipart.parseMultipartStream(body, options)) {
-      const { name = "", filename } = part;
-      if (filename === undefined && !part.isFile) fields.add(name, part.text);
-      // A file input that was left empty sends a part with no name and no content.
-      else if (filename || part.size > 0) {
-        fields.add(name, new File(part.content as BlobPart[], baseName(filename || name), { type: part.mediaType }));
-      }
+    const parser = new multipart.MultipartParser(boundary, { maxParts, maxFileSize: Infinity, maxTotalSize: Infinity });
+    for (let chunk; (chunk = await readAtLeast(reader, MIN_CHUNK)).length > 0;) {
+      for (const part of parser.write(chunk)) addPart(fields, part);
     }
+    parser.finish();
   } catch (error) {
     if (error instanceof multipart.MaxPartsExceededError) throw tooManyFields("form", maxParts);
     if (error instanceof multipart.MultipartParseError) {
@@ -48,4 +49,23 @@ async function readMultipart(body: ReadableStream<Uint8Array>, type: string, max
     throw error;
   }
   return fields;
+}
+
+function addPart(fields: Fields, part: MultipartPart): void {
+  asUtf8(() => part.headers, "a field name, file name or header of a part");
+  const { name = "", filename } = part;
+  if (!part.isFile) fields.add(name, asUtf8(() => part.text, `the field "${name}"`));
+  // A file input that was left empty sends a part with no name and no content.
+  else if (filename || part.size > 0) {
+    fields.add(name, new File(part.content as BlobPart[], baseName(filename || name), { type: part.mediaType }));
+  }
+}
+
+/** The parser decodes text when it is first read, and throws a `TypeError` for bytes that are not UTF-8. */
+function asUtf8<Value>(read: () => Value, what: string): Value {
+  try {
+    return read();
+  } catch {
+    throw malformedBody(`Cannot read it as multipart: ${what} is not UTF-8 text`);
+  }
 }
