@@ -1,7 +1,7 @@
-import type { App } from "../app.ts";
+import { type App, engineOf } from "../app.ts";
 import { checkOptions, is, type Rules } from "../options.ts";
 import { SERVE_RULES, ServeError, type ServeOptions, type Server } from "../runtime/options.ts";
-import { exitAfter } from "../runtime/process.ts";
+import { exitOnSignal, exitOnUncaught } from "../runtime/process.ts";
 import { startServer } from "../runtime/serve.ts";
 import { assignedPort } from "../runtime/worker.ts";
 import { CliError, failedTo } from "./errors.ts";
@@ -25,7 +25,8 @@ const RULES: Rules<CliOptions> = { ...SERVE_RULES, args: is.texts, onListen: is.
 
 /**
  * Does what the command line says. Without a command it serves, resolves once the app listens, and on SIGINT or SIGTERM
- * closes and exits with status 0. A command, such as `--routes`, ends the process when it is done.
+ * closes and exits with status 0. After an error that nothing caught, it logs that, closes and exits with status 1.
+ * A command, such as `--routes`, ends the process when it is done.
  */
 export async function runCli(app: App, options: CliOptions = {}): Promise<Server> {
   checkOptions("runCli", options, RULES);
@@ -68,12 +69,12 @@ async function runCommands(app: App, flags: Flags, defaults: ServeOptions): Prom
 }
 
 async function serveUntilSignal(app: App, options: ServeOptions, { onListen, onClose }: CliOptions): Promise<Server> {
-  const starting = startServer(app, options, onClose);
-  if (assignedPort() !== undefined) return await starting;
-
-  const end = exitAfter(() => starting.then((server) => server.close()).then(onClose));
-  process.on("SIGINT", end).on("SIGTERM", end);
+  const exit = exitOnSignal(() => starting.then((server) => server.close()).then(onClose));
+  const starting = startServer(app, options, exit);
   const server = await starting;
+  exitOnUncaught(exit, engineOf(app).settings.logger);
+  if (assignedPort() !== undefined) return server;
+
   console.log("%s", `${app.name} ${app.version} is listening on ${server.url}`);
   await onListen?.(server.url);
   return server;

@@ -1,5 +1,5 @@
 import { toJson } from "./json.ts";
-import { ON_DEMAND } from "./streams.ts";
+import { ON_DEMAND, sourceOf } from "./streams.ts";
 
 /** One server-sent event. */
 export interface ServerEvent {
@@ -25,10 +25,7 @@ const FIRST_KEEP_ALIVE = 100;
 /** Sends server-sent events until the iterable ends, the client leaves or the server closes. */
 export function sse(events: AsyncIterable<string | ServerEvent>): EventStream {
   const encoder = new TextEncoder();
-  const reader = events instanceof ReadableStream ? events.getReader() : undefined;
-  const iterator = reader
-    ? { next: () => reader.read(), return: () => reader.cancel() }
-    : events[Symbol.asyncIterator]();
+  const source = sourceOf(events);
   let timer: ReturnType<typeof setTimeout> | undefined;
   let patience = FIRST_KEEP_ALIVE;
   let cancelled = false;
@@ -42,12 +39,12 @@ export function sse(events: AsyncIterable<string | ServerEvent>): EventStream {
       timer = setTimeout(keepAlive, patience);
       patience = KEEP_ALIVE;
       try {
-        const { done, value } = await iterator.next();
+        const { done, value } = await source.next();
         if (cancelled) return;
         if (done) controller.close();
-        else controller.enqueue(encoder.encode(formatEvent(typeof value === "string" ? { data: value } : value)));
+        else controller.enqueue(encoder.encode(formatEvent(typeof value === "string" ? { data: value } : value!)));
       } catch (error) {
-        await iterator.return?.();
+        await source.stop();
         throw error;
       } finally {
         clearTimeout(timer);
@@ -56,7 +53,7 @@ export function sse(events: AsyncIterable<string | ServerEvent>): EventStream {
     async cancel(): Promise<void> {
       cancelled = true;
       clearTimeout(timer);
-      await iterator.return?.();
+      await source.stop();
     },
   }, ON_DEMAND);
 

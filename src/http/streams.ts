@@ -1,4 +1,5 @@
 import type { Exchange } from "../pipeline/exchange.ts";
+import { Reply } from "./results.ts";
 
 const encoder = new TextEncoder();
 
@@ -34,6 +35,7 @@ export function streamFor(
 ): ReadableStream<Uint8Array> {
   const source = sourceOf(producer);
   const overdueTurn = timeSlices();
+  const inContext = exchange.inActionContext ?? exchange.host.asyncContext.capture();
   let ended = false;
   let withdraw: (() => void) | undefined;
 
@@ -45,7 +47,7 @@ export function streamFor(
     end();
     exchange.abort();
     // Not awaited: a generator that is waiting for something returns only once that has come.
-    source.stop().catch((error) => exchange.report(error));
+    inContext(source.stop).catch((error) => exchange.report(error));
   };
 
   return new ReadableStream({
@@ -61,7 +63,7 @@ export function streamFor(
       if (turn) await turn;
       if (ended) return;
       try {
-        const { done, value } = await source.next();
+        const { done, value } = await inContext(source.next);
         if (ended) return;
         if (!done) return controller.enqueue(toBytes(value));
         end();
@@ -79,19 +81,35 @@ export function streamFor(
   }, ON_DEMAND);
 }
 
-interface Source {
-  next(): Promise<{ done?: boolean; value?: unknown }>;
+/** True for a result that may still run the app's code while it is sent. */
+export function mayStream(result: unknown): boolean {
+  const value = result instanceof Reply ? result.value : result;
+  return value instanceof Response || (typeof value === "object" && value !== null && Symbol.asyncIterator in value);
+}
+
+interface Source<Value> {
+  next(): Promise<{ done?: boolean; value?: Value }>;
   stop(): Promise<unknown>;
 }
 
-function sourceOf(producer: ReadableStream<unknown> | AsyncIterable<unknown>): Source {
+/** Reads a stream or an iterable, and can stop it in the middle of a read. */
+export function sourceOf<Value>(producer: AsyncIterable<Value>): Source<Value> {
   if (producer instanceof ReadableStream) {
     // A stream's own iterator would hold a cancellation back until the pending read ends.
     const reader = producer.getReader();
     return { next: () => reader.read(), stop: () => reader.cancel().catch(() => {}) };
   }
   const iterator = producer[Symbol.asyncIterator]();
-  return { next: () => iterator.next(), stop: async () => await iterator.return?.() };
+  const isGenerator = Object.prototype.toString.call(iterator) === "[object AsyncGenerator]";
+  let pending: unknown;
+  return {
+    next: () => pending = iterator.next(),
+    async stop(): Promise<void> {
+      // A busy generator would queue the return, and on Deno then run its `finally` outside the async context.
+      if (isGenerator) await Promise.allSettled([pending]);
+      await iterator.return?.();
+    },
+  };
 }
 
 export function toBytes(chunk: unknown): Uint8Array {

@@ -164,6 +164,7 @@ export class ActionHandler {
 
 /** The upgrade itself comes last, once after filters and middleware have had their say on this response. */
 function admitSocket(exchange: Exchange, run: (socket: ServerSocket) => unknown): Response {
+  exchange.inActionContext = exchange.host.asyncContext.capture();
   exchange.onSocket = async (socket) => {
     try {
       await run(socket);

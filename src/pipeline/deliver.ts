@@ -14,15 +14,27 @@ export function deliver(exchange: Exchange, outcome: Outcome): Response {
     const response = outcome instanceof Rendered ? materialise(exchange, outcome) : outcome;
     const { onSocket } = exchange;
     if (onSocket && response.status === 101) {
-      const upgrade = { headers: response.headers, open: onSocket, report: (error: unknown) => exchange.report(error) };
-      return exchange.host.upgrade!(exchange.received, exchange.info, upgrade);
+      return exchange.host.upgrade!(exchange.received, exchange.info, {
+        headers: response.headers,
+        inContext: exchange.inActionContext!,
+        open: onSocket,
+        report: (error) => exchange.report(error),
+      });
     }
-    if (exchange.method !== "HEAD") return response;
+    if (exchange.method !== "HEAD") return announceClose(exchange, response);
     discardBody(response);
-    return new Response(null, response);
+    return announceClose(exchange, new Response(null, response));
   } catch (error) {
-    return toResponse(problemFor(exchange, error));
+    return announceClose(exchange, toResponse(problemFor(exchange, error)));
   }
+}
+
+/** During shutdown, tells the client or proxy to send no further request on this connection. */
+function announceClose({ host }: Exchange, response: Response): Response {
+  if (!host.closing) return response;
+  const last = editable(response);
+  last.headers.set("connection", "close");
+  return last;
 }
 
 function materialise(exchange: Exchange, rendered: Rendered): Response {

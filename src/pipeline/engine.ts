@@ -63,7 +63,8 @@ export class Engine {
 
   /** The function that a server calls for each request. It never throws or rejects. */
   listener<Info>(host: Host<Info>): (request: Request, info: Info) => MaybePromise<Response> {
-    return (request, info) => this.#run(new Exchange(this.settings, host, info, request), deliver);
+    const { isolate } = host.asyncContext;
+    return (request, info) => isolate(() => this.#run(new Exchange(this.settings, host, info, request), deliver));
   }
 
   /** Runs an in-process request. It never throws or rejects. */

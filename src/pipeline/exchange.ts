@@ -10,7 +10,7 @@ import type { ActionInfo } from "../routing/table.ts";
 import type { Settings } from "../settings.ts";
 import type { Call } from "./call.ts";
 import { Context, type RequestContext } from "./context.ts";
-import type { Host } from "./host.ts";
+import type { Host, RunInContext } from "./host.ts";
 import { InnerRequest } from "./inner-request.ts";
 
 const NONE: readonly string[] = [];
@@ -37,6 +37,8 @@ export class Exchange {
   readsCookies = false;
   /** Set once a socket route has admitted the request. */
   onSocket: ((socket: ServerSocket) => void) | undefined;
+  /** The async context that the action ran in, if its socket or stream needs that later. */
+  inActionContext: RunInContext | undefined;
   /** The response settings, if anything has asked for them. */
   pendingResponse: PendingResponse | undefined;
   /** The session, if anything has asked for it. */
@@ -218,7 +220,11 @@ export class Exchange {
 
   /** Forgets what a controller set, for middleware that passes the request on a second time. */
   restart(): void {
-    this.pendingResponse = this.openSession = this.onSocket = undefined;
+    this.pendingResponse =
+      this.openSession =
+      this.onSocket =
+      this.inActionContext =
+        undefined;
     this.notModified = false;
   }
 

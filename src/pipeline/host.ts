@@ -1,9 +1,22 @@
 import type { ServerSocket } from "../http/socket.ts";
 
+/** Calls `work` in one async context, and then restores the caller's. */
+export type RunInContext = <Result>(work: () => Result) => Result;
+
+/** Control of what `AsyncLocalStorage` stores hold, for which there is no Web API. */
+export interface AsyncContext {
+  /** Keeps an `enterWith` in `work` from reaching the caller, and through it later requests. */
+  readonly isolate: RunInContext;
+  /** Saves the current context, for work that the server starts later. */
+  capture(): RunInContext;
+}
+
 /** A WebSocket upgrade that the filters admitted. */
 export interface Upgrade {
   /** The headers that filters and middleware want on the 101 response. */
   readonly headers: Headers;
+  /** The context of the `@Socket` method and its listeners. */
+  readonly inContext: RunInContext;
   /** Runs the `@Socket` method, once the socket is open. It never throws. */
   open(socket: ServerSocket): void;
   /** Logs what one of the app's socket listeners threw. */
@@ -18,6 +31,9 @@ export interface Host<Info = unknown> {
   readonly trustsHost?: boolean;
   /** `Content-Type: application/json`, if the server copies that faster than it reads an object. */
   readonly jsonHeaders?: Headers;
+  /** True once the server has started to close. */
+  readonly closing?: boolean;
+  readonly asyncContext: AsyncContext;
   peerAddress(request: Request, info: Info): string | undefined;
   /** Fires if the client leaves before it has the whole response. Asked for at most once, and only when used. */
   disconnectSignal(request: Request, info: Info): AbortSignal;

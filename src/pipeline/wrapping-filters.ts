@@ -1,4 +1,5 @@
 import type { Controller } from "../controller/controller.ts";
+import { mayStream } from "../http/streams.ts";
 import type { Arguments } from "../params/param-reader.ts";
 import type { Exchange } from "./exchange.ts";
 import { discardBody } from "./finish.ts";
@@ -23,6 +24,8 @@ export function runWrapped(
 
   const runAction = () =>
     whenSettled(action(), (value) => {
+      // The result is rendered outside the around filters, and so outside any context that they set.
+      if (around.length > 0 && mayStream(value)) exchange.inActionContext ??= exchange.host.asyncContext.capture();
       // A filter, such as a timeout, may have answered without waiting for the action.
       if (stopped) discardBody(value);
       else result = value;

@@ -1,3 +1,4 @@
+import { finished } from "node:stream/promises";
 import { inBatches } from "./batching.ts";
 import { byteLength } from "./managed-socket.ts";
 import { type Listener, ServerHost } from "./server-host.ts";
@@ -22,9 +23,12 @@ export class DenoHost extends ServerHost<Info> {
   readonly trustsHost = true;
   /** What tells each unfinished request that asked for its signal. */
   readonly #watchers = new Set<() => void>();
+  /** The unanswered requests that may have a body, each with the promise of its response's end. */
+  readonly #uploads = new Map<Request, Promise<unknown>>();
 
   listen(sharePort: boolean): Listener {
     const { hostname, port, tls } = this.settings;
+    const answer = inBatches(this.engine.listener(this));
     const server = Deno.serve({
       hostname,
       port,
@@ -32,10 +36,28 @@ export class DenoHost extends ServerHost<Info> {
       reusePort: sharePort,
       onListen: () => {},
       onError: (error: unknown) => this.failed(error),
-    }, inBatches(this.engine.listener(this)));
-    // Deno cannot drop connections once it drains them, and throws if asked to. They last until the process ends.
-    const cut = () => this.#watchers.forEach((onDisconnect) => onDisconnect());
-    return { port: server.addr.port, drain: () => server.shutdown(), cut };
+    }, (request, info) => {
+      if (this.closing) return refuseWhileClosing();
+      const { method } = request;
+      if (method !== "GET" && method !== "HEAD") {
+        const forget = () => this.#uploads.delete(request);
+        this.#uploads.set(request, info.completed.then(forget, forget));
+      }
+      return answer(request, info);
+    });
+    return {
+      port: server.addr.port,
+      // `shutdown` makes request bodies unreadable (denoland/deno#36809), so it waits until none is needed.
+      drain: async () => {
+        await Promise.all(Array.from(this.#uploads, ([request, sent]) => Promise.race([sent, bodyEnd(request)])));
+        await server.shutdown();
+      },
+      // Deno cannot drop connections once it drains them, and throws if asked to. They last until the process ends.
+      cut: () => {
+        this.#watchers.forEach((onDisconnect) => onDisconnect());
+        server.shutdown();
+      },
+    };
   }
 
   protected addressOf(_request: Request, info: Info): string | undefined {
@@ -81,4 +103,19 @@ export class DenoHost extends ServerHost<Info> {
     };
     return response;
   }
+}
+
+/** Resolves once the app has read the whole body, or never can. It reads nothing itself. */
+async function bodyEnd(request: Request): Promise<void> {
+  try {
+    if (request.body) await finished(request.body as never);
+  } catch {
+    // The upload broke off, or the response has just been sent.
+  }
+}
+
+/** Stands in for a refused connection, since Deno keeps accepting until `shutdown`. */
+function refuseWhileClosing(): Response {
+  const headers = { "connection": "close", "retry-after": "1" };
+  return new Response("The server is closing", { status: 503, headers });
 }

@@ -1,4 +1,5 @@
 import type { ServerSocket, ServerSocketEvents } from "../http/socket.ts";
+import type { RunInContext } from "../pipeline/host.ts";
 
 /** An open connection, as a runtime provides it. */
 export interface Wire {
@@ -20,15 +21,17 @@ export class ManagedSocket implements ServerSocket {
 
   readonly #wire: Wire;
   readonly #report: (error: unknown) => void;
+  readonly #inContext: RunInContext;
   readonly #events = new EventTarget();
   readonly #guards = new WeakMap<object, (event: object) => void>();
   readonly #closed = Promise.withResolvers<void>();
   #state = OPEN;
   #closedWith: { code: number; reason: string } | undefined;
 
-  constructor(wire: Wire, report: (error: unknown) => void) {
+  constructor(wire: Wire, report: (error: unknown) => void, inContext: RunInContext = (work) => work()) {
     this.#wire = wire;
     this.#report = report;
+    this.#inContext = inContext;
   }
 
   get readyState(): number {
@@ -103,7 +106,7 @@ export class ManagedSocket implements ServerSocket {
 
   async #run(listener: (event: never) => unknown, event: object): Promise<void> {
     try {
-      await listener.call(this, event as never);
+      await this.#inContext(() => listener.call(this, event as never));
     } catch (error) {
       this.#report(error);
     }

@@ -1,6 +1,7 @@
 import { type App, engineOf } from "../app.ts";
 import { listen } from "./listen.ts";
 import { resolveServeOptions, type ServeOptions, type Server } from "./options.ts";
+import { type Exit, exitOnSignal } from "./process.ts";
 import { assignedPort, work } from "./worker.ts";
 
 /** Starts to serve an app, and resolves once it accepts connections. It installs no signal handlers: `runCli` does. */
@@ -8,14 +9,18 @@ export function serve(app: App, options: ServeOptions = {}): Promise<Server> {
   return startServer(app, options);
 }
 
-/** `beforeExit` runs in a worker that has closed, since a worker ends its own process. */
-export async function startServer(app: App, options: ServeOptions, beforeExit?: () => unknown): Promise<Server> {
+/** A worker ends its own process: through `exit`, if the caller has one. */
+export async function startServer(app: App, options: ServeOptions, exit?: Exit): Promise<Server> {
   const engine = engineOf(app);
   const settings = resolveServeOptions(options);
   if (settings.workers === 1) return listen(engine, settings);
 
   const port = assignedPort();
-  if (port !== undefined) return work(listen(engine, { ...settings, port }, { sharePort: true }), beforeExit);
+  if (port !== undefined) {
+    const server = listen(engine, { ...settings, port }, { sharePort: true });
+    work(exit ?? exitOnSignal(server.close));
+    return server;
+  }
   if (process.platform === "linux") return await (await import("./supervisor.ts")).supervise(engine, settings);
   engine.settings.logger.warn("Serving from one process: only Linux spreads a port's connections over workers");
   return listen(engine, settings);

@@ -1,16 +1,18 @@
 import { HttpError } from "../http/errors.ts";
-import type { Host, Upgrade } from "../pipeline/host.ts";
+import type { AsyncContext, Host, Upgrade } from "../pipeline/host.ts";
+import { asyncContext } from "./async-context.ts";
 import { ManagedSocket, type Wire } from "./managed-socket.ts";
 
 /** What every host with WebSockets does alike: it ends them on closing, and lets them stand in for their requests. */
 export abstract class SocketHost<Info> implements Host<Info> {
   abstract readonly loopback: boolean;
+  readonly asyncContext: AsyncContext = asyncContext;
+  closing = false;
   readonly #endings = new Set<() => void>();
   readonly #sockets = new Set<Promise<unknown>>();
   readonly #disconnects = new WeakMap<Request, AbortController>();
   /** The address of each upgraded request, which a runtime forgets at the upgrade. */
   readonly #upgraded = new WeakMap<Request, string | undefined>();
-  #closing = false;
 
   protected abstract addressOf(request: Request, info: Info): string | undefined;
   protected abstract watchDisconnect(request: Request, info: Info, onDisconnect: () => void): void;
@@ -30,7 +32,7 @@ export abstract class SocketHost<Info> implements Host<Info> {
   }
 
   onClose(end: () => void): () => void {
-    if (this.#closing) end();
+    if (this.closing) end();
     else this.#endings.add(end);
     return () => void this.#endings.delete(end);
   }
@@ -39,8 +41,8 @@ export abstract class SocketHost<Info> implements Host<Info> {
     const headers = handshakeHeaders(request, upgrade.headers);
     this.#upgraded.set(request, this.addressOf(request, info));
     return this.accept(request, info, headers, (wire) => {
-      const socket = new ManagedSocket(wire, upgrade.report);
-      upgrade.open(socket);
+      const socket = new ManagedSocket(wire, upgrade.report, upgrade.inContext);
+      upgrade.inContext(() => upgrade.open(socket));
       socket.opened();
       const withdraw = this.onClose(() => socket.close(1001, "The server is closing"));
       this.#sockets.add(socket.closed);
@@ -55,7 +57,7 @@ export abstract class SocketHost<Info> implements Host<Info> {
 
   /** Ends whatever would never end by itself, and resolves when the WebSockets have closed. */
   async close(): Promise<void> {
-    this.#closing = true;
+    this.closing = true;
     for (const end of this.#endings) end();
     this.#endings.clear();
     await Promise.all(this.#sockets);

@@ -1,5 +1,4 @@
-import { exitAfter } from "./process.ts";
-import type { Server } from "./options.ts";
+import type { Exit } from "./process.ts";
 
 /** Tells a worker which port to share. */
 export const WORKER_PORT = "ORIBI_WORKER_PORT";
@@ -9,10 +8,8 @@ export function assignedPort(): number | undefined {
   return process.send && process.env[WORKER_PORT] ? Number(process.env[WORKER_PORT]) : undefined;
 }
 
-/** Reports to the supervisor, and ends this process on a signal or when the supervisor is gone. */
-export function work(server: Server, beforeExit?: () => unknown): Server {
-  const end = exitAfter(() => server.close().then(beforeExit));
-  process.on("SIGINT", end).on("SIGTERM", end).on("disconnect", end);
-  process.send!("listening", (error: Error | null) => error && end());
-  return server;
+/** Reports to the supervisor, and ends this process when the supervisor is gone. */
+export function work(exit: Exit): void {
+  process.on("disconnect", () => exit());
+  process.send!("listening", (error: Error | null) => error && exit());
 }
