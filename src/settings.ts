@@ -21,6 +21,8 @@ export interface Limits {
   readonly fields: number;
   /** The messages in a JSON-RPC batch. The default is 100. */
   readonly batchMessages: number;
+  /** The size of the answers to a JSON-RPC batch, past which the rest of it is not run. The default is 32 MiB. */
+  readonly batchBytes: number;
 }
 
 /** An app's settings, beside its controllers and services. */
@@ -94,6 +96,7 @@ const DEFAULT_LIMITS: Limits = {
   jsonDepth: 128,
   fields: 1000,
   batchMessages: 100,
+  batchBytes: 32 * MIB,
 };
 
 export function resolveSettings(options: AppOptions & { readonly services?: unknown }): Settings {

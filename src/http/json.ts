@@ -1,12 +1,14 @@
 const rawJson = (JSON as { rawJSON?: (text: string) => unknown }).rawJSON!;
 
+// An escape is matched so that its quote is passed over. An integer of more than 309 digits is read as infinity.
+const QUOTE_OR_LONG_INTEGER = /\\["\\]|"|(?<![\d.eE+-])-?\d{16,309}(?![\d.eE])/g;
+
 /** With `exactIntegers`, an integer that a number cannot hold becomes a bigint. */
 export function parseJson(text: string, maxDepth: number, exactIntegers: boolean): unknown {
   const value = JSON.parse(text);
   // Each level takes two characters.
   if (text.length > 2 * maxDepth) checkDepth(value, maxDepth);
-  // A reviver makes parsing several times slower, so it runs only if it has something to do.
-  return exactIntegers && /\d{16}/.test(text) ? JSON.parse(text, reviveInteger) : value;
+  return exactIntegers && /\d{16}/.test(text) ? withExactIntegers(value, text) : value;
 }
 
 /** Text that `parseJson` refuses stays text, so that the check that follows can say what it expected. */
@@ -22,7 +24,9 @@ export function parseIfJson(text: string, maxDepth: number, exactIntegers: boole
 export function checkDepth(value: unknown, maxDepth: number, depth = 1): void {
   if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return;
   if (depth > maxDepth) throw new RangeError(`it is nested deeper than the limit of ${maxDepth} levels (jsonDepth)`);
-  for (const inner of Array.isArray(value) ? value : Object.values(value)) checkDepth(inner, maxDepth, depth + 1);
+  if (Array.isArray(value)) return value.forEach((item) => checkDepth(item, maxDepth, depth + 1));
+  // On V8, `Object.values` of a very large object takes longer than parsing it did.
+  for (const key of Object.keys(value)) checkDepth(value[key as never], maxDepth, depth + 1);
 }
 
 /** A bigint becomes a string of digits, which every JSON reader keeps exact. */
@@ -32,7 +36,12 @@ export function toJson(value: unknown): string {
 
 /** A bigint is written as the integer that `parseJson` read it from. */
 export function toExactJson(value: unknown): string {
-  return stringify(value, (integer) => rawJson(String(integer)));
+  return stringify(value, exactInteger);
+}
+
+/** What `JSON.stringify` writes as this integer, with no need of a replacer. */
+export function exactInteger(integer: bigint): unknown {
+  return rawJson(String(integer));
 }
 
 function stringify(value: unknown, writeBigInt: (integer: bigint) => unknown): string {
@@ -44,7 +53,28 @@ function stringify(value: unknown, writeBigInt: (integer: bigint) => unknown): s
   }
 }
 
-function reviveInteger(_key: string, value: unknown, context?: { source?: string }): unknown {
-  const isRounded = Number.isInteger(value) && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source ?? "");
-  return isRounded ? BigInt(context!.source!) : value;
+/**
+ * Parses the text again with its long integers in quotes, and takes their digits from there. A reviver could give them
+ * too, but takes many seconds over a long list.
+ */
+function withExactIntegers(value: unknown, text: string): unknown {
+  let isInString = false;
+  const quoted = text.replace(QUOTE_OR_LONG_INTEGER, (token) => {
+    if (token === '"') isInString = !isInString;
+    else if (!isInString && !Number.isSafeInteger(Number(token))) return `"${token}"`;
+    return token;
+  });
+  return quoted.length === text.length ? value : restoreIntegers(value, JSON.parse(quoted));
+}
+
+function restoreIntegers(value: unknown, twin: unknown): unknown {
+  if (typeof twin === "string") return Number.isInteger(value) ? BigInt(twin) : value;
+  if (typeof value !== "object" || value === null) return value;
+  const [target, source] = [value, twin] as Record<string | number, unknown>[];
+  const restore = (key: string | number): void => {
+    if (target[key] !== source[key]) target[key] = restoreIntegers(target[key], source[key]);
+  };
+  if (Array.isArray(value)) value.forEach((_item, at) => restore(at));
+  else Object.keys(value).forEach(restore);
+  return value;
 }

@@ -45,12 +45,21 @@ const LEGACY = new Map<string, Method>([
   ["logging/setLevel", setLogLevel],
 ]);
 
-/** Answers one message, or gives `undefined` if it wants no answer. Only an `HttpError`, such as a 401, gets out. */
-export function answerMessage(site: Site, reply: Reply, value: unknown): MaybePromise<Answer> | undefined {
+/**
+ * Answers one message, or gives `undefined` if it wants no answer. Only an `HttpError`, such as a 401, gets out.
+ * With a `refusal`, a request gets that error and is not run.
+ */
+export function answerMessage(
+  site: Site,
+  reply: Reply,
+  value: unknown,
+  refusal?: RpcError,
+): MaybePromise<Answer> | undefined {
   let rpc: Rpc | undefined;
   try {
     const message = readMessage(value);
     if (!message) return undefined;
+    if (refusal) throw refusal;
     const request = rpc = new Rpc(site, reply, message, versionOf(reply.exchange, message));
     const result = run(request);
     if (!(result instanceof Promise)) return succeed(request, result);
@@ -79,7 +88,8 @@ function succeed(rpc: Rpc, result: Result): Answer {
 function fail(reply: Reply, id: RequestId | undefined, rpc: Rpc | undefined, error: unknown): Answer {
   if (error instanceof InputRequired) return succeed(rpc!, error.result);
   if (error instanceof RpcError) return { status: error.status, json: errorMessage(id, error) };
-  if (error instanceof HttpError && !reply.hasBegun) throw error;
+  // In the middle of a batch, an HTTP error would lose the answers of the calls that have run.
+  if (error instanceof HttpError && !reply.hasBegun && !reply.isMidBatch) throw error;
   const { exchange } = reply;
   exchange.report(error);
   const message = exchange.settings.development ? `Internal error: ${error}` : "Internal error";

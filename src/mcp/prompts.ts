@@ -1,3 +1,4 @@
+import { HttpError } from "../http/errors.ts";
 import type { Exchange } from "../pipeline/exchange.ts";
 import type { ParamInfo } from "../routing/table.ts";
 import { invoke } from "./calls/invoke.ts";
@@ -45,8 +46,12 @@ function argumentsFor({ params, exchange }: Rpc, { inputs }: Item): JsonObject {
 /** A prompt's arguments are typed into a form by a person, who puts spaces after the commas of a list. */
 function fromForm(input: ParamInfo, typed: string, caller: Exchange): unknown {
   const tidy = (text: string) => input.options.convert || takesText(input.schema) ? text : text.trim();
-  // The route reads a list in JSON by itself.
-  return isJsonList(typed) ? tidy(typed) : fromText(input, tidy(typed), caller, tidy);
+  try {
+    // The route reads a list in JSON by itself.
+    return isJsonList(typed) ? tidy(typed) : fromText(input, tidy(typed), caller, tidy);
+  } catch (error) {
+    throw error instanceof HttpError ? invalidParams(error.message) : error;
+  }
 }
 
 function isJsonList(text: string): boolean {

@@ -49,11 +49,21 @@ const METHODS_THAT_MAY_ASK = ["tools/call", "prompts/get", "resources/read"];
 export async function openAnswers(rpc: Rpc): Promise<Map<string, JsonObject>> {
   const { inputResponses = EMPTY, requestState } = rpc.params;
   if (!rpc.isModern) return new Map();
+  if (isObject(inputResponses)) checkFields(rpc, '"inputResponses"', inputResponses);
   if (!isObject(inputResponses) || !Object.values(inputResponses).every(isObject)) {
     throw invalidParams('Expected "inputResponses" to hold an object for each key');
   }
+  for (const [key, answer] of Object.entries(inputResponses as Record<string, JsonObject>)) {
+    if (isObject(answer.content)) checkFields(rpc, `The answer to ${quoted(key)}`, answer.content);
+  }
   const earlier = requestState === undefined || requestState === null ? [] : await openState(rpc, requestState);
   return new Map([...Object.entries(inputResponses as Record<string, JsonObject>), ...earlier]);
+}
+
+function checkFields({ exchange }: Rpc, name: string, object: JsonObject): void {
+  const { fields } = exchange.settings.limits;
+  if (Object.keys(object).length <= fields) return;
+  throw invalidParams(`${name} has more than the limit of ${fields} fields (fields)`);
 }
 
 export async function ask(invocation: Invocation, key: string, message: string, schema: TObject): Promise<unknown> {

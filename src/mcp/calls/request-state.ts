@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { parseJson, toExactJson } from "../../http/json.ts";
+import { exactInteger, parseJson, toExactJson } from "../../http/json.ts";
 import { invalidParams } from "../protocol/errors.ts";
 import { isObject, type JsonObject, type Message } from "../protocol/message.ts";
 import type { Rpc } from "../rpc.ts";
@@ -35,6 +35,7 @@ function bindingOf({ exchange, settings, method, reply }: Rpc): string {
 
 function withSortedKeys(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withSortedKeys);
+  if (typeof value === "bigint") return exactInteger(value);
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.keys(value).sort().map((key) => [key, withSortedKeys(value[key])]));
 }

@@ -1,7 +1,7 @@
 import { Kind, type TSchema } from "@sinclair/typebox";
 import { JSON_TYPE } from "../../http/codecs.ts";
 import { splitList } from "../../http/fields.ts";
-import { parseIfJson, toExactJson } from "../../http/json.ts";
+import { parseIfJson } from "../../http/json.ts";
 import { Checkable } from "../../params/checkable.ts";
 import { TextConverter } from "../../params/from-text.ts";
 import { decodeSegment } from "../../params/param-reader.ts";
@@ -9,7 +9,7 @@ import { contains, isNullable, membersOf } from "../../params/schema-kinds.ts";
 import type { Exchange } from "../../pipeline/exchange.ts";
 import { INNER_ACCEPT } from "../../pipeline/inner-request.ts";
 import type { ActionInfo, ParamInfo } from "../../routing/table.ts";
-import type { JsonObject } from "../protocol/message.ts";
+import { isObject, type JsonObject } from "../protocol/message.ts";
 import { isPortableName, portableName } from "./names.ts";
 
 // Routes trust these because a proxy or a browser wrote them, so they come from the caller's request.
@@ -52,7 +52,7 @@ export class Inputs {
       const value = Object.hasOwn(args, name) ? args[name] : undefined;
       // A message's long integers are read as big ones, which a value of no set type would not be over HTTP.
       return hasBigInt(value) && !contains(input.schema, (part) => part[Kind] === "BigInt")
-        ? JSON.parse(toExactJson(value))
+        ? withNumbers(value)
         : value;
     }
     if (input.in === "header") {
@@ -84,7 +84,14 @@ export function fromText(input: ParamInfo, text: string, caller: Exchange, decod
 }
 
 function hasBigInt(value: unknown): boolean {
-  return typeof value === "object" && value !== null ? Object.values(value).some(hasBigInt) : typeof value === "bigint";
+  if (Array.isArray(value)) return value.some(hasBigInt);
+  return isObject(value) ? Object.keys(value).some((key) => hasBigInt(value[key])) : typeof value === "bigint";
+}
+
+function withNumbers(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withNumbers);
+  if (isObject(value)) return Object.fromEntries(Object.keys(value).map((key) => [key, withNumbers(value[key])]));
+  return typeof value === "bigint" ? Number(value) : value;
 }
 
 export function takesText(schema: TSchema): boolean {

@@ -30,5 +30,10 @@ export function invalidRequest(message: string): RpcError {
 
 /** A client's text in a message, which stays short whatever was sent. */
 export function quoted(text: string): string {
-  return JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text);
+  return JSON.stringify(clipped(text, 200));
+}
+
+/** A client's text in an error's data. By default, only what is too long to be a URI is cut. */
+export function clipped(text: string, length = 10_000): string {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
 }

@@ -14,12 +14,16 @@ export interface Message {
 
 export const EMPTY: JsonObject = Object.freeze({});
 
+// The server repeats an id or a progress token in each notification.
+const MAX_ID_LENGTH = 1024;
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function isId(value: unknown): value is RequestId {
-  return typeof value === "string" || Number.isInteger(value) || typeof value === "bigint";
+  if (typeof value === "string") return value.length <= MAX_ID_LENGTH;
+  return Number.isInteger(value) || typeof value === "bigint";
 }
 
 /** Gives `undefined` for a notification or a response, to which a server without state has nothing to say. */
@@ -30,8 +34,15 @@ export function readMessage(value: unknown): Message | undefined {
   if (typeof value.method !== "string") throw invalidRequest('Expected "method" to be a string');
   if (value.params !== undefined && !isObject(value.params)) throw invalidRequest('Expected "params" to be an object');
   if (value.id === undefined) return undefined;
+  checkIdLength("id", value.id);
+  checkIdLength("progressToken", (value.params?._meta as JsonObject | undefined)?.progressToken);
   if (!isId(value.id)) throw invalidRequest('Expected "id" to be a string or an integer');
   return value as unknown as Message;
+}
+
+function checkIdLength(name: string, value: unknown): void {
+  if (typeof value !== "string" || isId(value)) return;
+  throw invalidRequest(`The "${name}" is longer than the limit of ${MAX_ID_LENGTH} characters`);
 }
 
 export function stringParam(params: JsonObject, name: string): string {

@@ -1,5 +1,5 @@
 import type { Exchange } from "../../pipeline/exchange.ts";
-import { HEADER_MISMATCH, INVALID_PARAMS, quoted, RpcError, UNSUPPORTED_VERSION } from "./errors.ts";
+import { clipped, HEADER_MISMATCH, INVALID_PARAMS, quoted, RpcError, UNSUPPORTED_VERSION } from "./errors.ts";
 import { EMPTY, isObject, type JsonObject, type Message } from "./message.ts";
 import { LEGACY_VERSIONS, META, MODERN_VERSIONS, OLDEST_VERSION, PROTOCOL_VERSIONS } from "./versions.ts";
 
@@ -77,6 +77,6 @@ function unsupported(requested: string): RpcError {
   return new RpcError(
     UNSUPPORTED_VERSION,
     `Cannot speak protocol version ${quoted(requested)}: use ${PROTOCOL_VERSIONS.join(", ")}`,
-    { status: 400, data: { supported: PROTOCOL_VERSIONS, requested } },
+    { status: 400, data: { supported: PROTOCOL_VERSIONS, requested: clipped(requested) } },
   );
 }

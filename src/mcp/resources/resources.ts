@@ -4,7 +4,14 @@ import { invoke } from "../calls/invoke.ts";
 import { failureOf, isJsonType, isSuccess, maxBytesOf, type Output } from "../calls/output.ts";
 import { listCards, readCard } from "../cards/resources.ts";
 import type { Resource } from "../catalogue/items.ts";
-import { INTERNAL_ERROR, INVALID_PARAMS, LEGACY_RESOURCE_NOT_FOUND, quoted, RpcError } from "../protocol/errors.ts";
+import {
+  clipped,
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  LEGACY_RESOURCE_NOT_FOUND,
+  quoted,
+  RpcError,
+} from "../protocol/errors.ts";
 import { stringParam } from "../protocol/message.ts";
 import { enclose, type JsonText, membersOf, type Result } from "../protocol/result.ts";
 import type { Rpc } from "../rpc.ts";
@@ -73,5 +80,5 @@ function contentsOf(uri: string, { spec }: Resource, output: Output): JsonText {
 
 function notFound({ isModern }: Rpc, uri: string): RpcError {
   const code = isModern ? INVALID_PARAMS : LEGACY_RESOURCE_NOT_FOUND;
-  return new RpcError(code, `Unknown resource ${quoted(uri)}`, { data: { uri } });
+  return new RpcError(code, `Unknown resource ${quoted(uri)}`, { data: { uri: clipped(uri) } });
 }

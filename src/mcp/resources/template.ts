@@ -10,7 +10,7 @@ export interface UriMatch {
   readonly args: JsonObject;
 }
 
-const MAX_URI_LENGTH = 8192;
+export const MAX_URI_LENGTH = 8192;
 
 /** A resource's URI, with the RFC 6570 expressions `{id}`, `{+path}`, `{/optional}` and a last `{?a,b}`. */
 export class UriTemplate {

@@ -4,8 +4,12 @@ import { isObject } from "../protocol/message.ts";
 import { notificationMessage, type Result } from "../protocol/result.ts";
 import { META } from "../protocol/versions.ts";
 import { findResource } from "../resources/resources.ts";
+import { MAX_URI_LENGTH } from "../resources/template.ts";
 import type { Rpc } from "../rpc.ts";
 import { Throttle } from "./throttle.ts";
+
+// A stream keeps its request in memory for as long as it is open.
+const MAX_LENGTH_BESIDE_URIS = 100_000;
 
 interface Watch {
   readonly uri: string;
@@ -23,6 +27,7 @@ interface Ending {
 /** `subscriptions/listen`. Its result is the stream's last message. Lists never change, so only resources are watched. */
 export async function listen(rpc: Rpc): Promise<Result> {
   const uris = wantedUris(rpc);
+  checkLength(rpc, uris);
   const meta = { [META.subscriptionId]: rpc.id };
   const ending = endingOf(rpc);
   const watches: Watch[] = [];
@@ -56,10 +61,23 @@ function wantedUris({ params: { notifications }, settings: { maxSubscriptions } 
   if (!Array.isArray(list) || !list.every((uri) => typeof uri === "string")) {
     throw invalidParams('Expected "resourceSubscriptions" to be a list of URIs');
   }
-  const uris = new Set<string>(list);
-  if (uris.size <= maxSubscriptions) return uris;
+  const uris = new Set<string>();
+  for (const uri of list) {
+    if (uris.add(uri).size <= maxSubscriptions) continue;
+    throw invalidParams(
+      `One stream cannot watch more than the limit of ${maxSubscriptions} resources (maxSubscriptions)`,
+    );
+  }
+  return uris;
+}
+
+function checkLength({ reply }: Rpc, uris: Set<string>): void {
+  let rest = reply.requestText.length;
+  for (const uri of uris) rest -= Math.min(uri.length, MAX_URI_LENGTH) + '"",'.length;
+  if (rest <= MAX_LENGTH_BESIDE_URIS) return;
   throw invalidParams(
-    `One stream cannot watch more than the limit of ${maxSubscriptions} resources (maxSubscriptions)`,
+    `The request is longer than the limit of ${MAX_LENGTH_BESIDE_URIS} characters beside its URIs, ` +
+      `each of which may have ${MAX_URI_LENGTH}`,
   );
 }
 

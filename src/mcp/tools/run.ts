@@ -28,7 +28,7 @@ export function runTool(
   args: JsonObject,
   select: readonly string[] | undefined,
 ): MaybePromise<Result> {
-  const slip = misspellingIn(tool, args);
+  const slip = faultInNames(tool, args, rpc.exchange.settings.limits.fields);
   if (slip) return errorResult(slip);
   if (rpc.settings.outputSchemas) return runWithSchema(rpc, tool, args, select);
   const output = invoke(rpc, tool, args);
@@ -38,9 +38,11 @@ export function runTool(
 }
 
 /** An unknown argument is ignored, as in a query, unless it is plainly meant for one that the call then lacks. */
-function misspellingIn({ inputs, action }: Tool, args: JsonObject): string | undefined {
-  for (const key in args) {
+function faultInNames({ inputs, action }: Tool, args: JsonObject, limit: number): string | undefined {
+  let unknown = 0;
+  for (const key of Object.keys(args)) {
     if (inputs.keys.has(key) || action.inputs.some(({ name }) => name === key)) continue;
+    if (++unknown > limit) return `The call has more unknown arguments than the limit of ${limit} (fields)`;
     const meant = inputs.keys.values().find((name) => !Object.hasOwn(args, name) && isMisspelling(key, name));
     if (meant) return `Unknown argument ${quoted(key)}: did you mean "${meant}"?`;
   }

@@ -1,22 +1,31 @@
+import { Buffer } from "node:buffer";
 import { type Answer, answerMessage } from "../methods.ts";
-import { invalidRequest } from "../protocol/errors.ts";
+import { invalidRequest, type RpcError } from "../protocol/errors.ts";
 import { isObject } from "../protocol/message.ts";
 import { type Deferred, discard, errorMessage } from "../protocol/result.ts";
 import { OLDEST_VERSION } from "../protocol/versions.ts";
 import type { Site } from "../site.ts";
 import type { Reply } from "./reply.ts";
 
-/** Answers a list of messages, one after another, so that a batch costs no more at once than a single request. */
+/**
+ * Answers a list of messages, one after another. The answers wait in memory for the last, so once they pass
+ * `batchBytes` the remaining requests are refused.
+ */
 export async function answerBatch(site: Site, reply: Reply, batch: readonly unknown[]): Promise<Answer | undefined> {
   const fault = faultIn(reply, batch);
   if (fault) return { status: 400, json: errorMessage(undefined, invalidRequest(fault)) };
 
   const pieces: (string | Deferred)[] = [];
+  const { batchBytes } = reply.exchange.settings.limits;
+  let held = 0;
   try {
     for (const message of batch) {
-      const answer = await answerMessage(site, reply, message);
-      reply.isMidBatch ||= answer !== undefined;
-      if (answer) pieces.push(pieces.length === 0 ? "[" : ",", ...[answer.json].flat());
+      const answer = await answerMessage(site, reply, message, held > batchBytes ? notRun(batchBytes) : undefined);
+      if (!answer) continue;
+      reply.isMidBatch = true;
+      const parts = [answer.json].flat();
+      pieces.push(pieces.length === 0 ? "[" : ",", ...parts);
+      for (const part of parts) if (typeof part === "string") held += Buffer.byteLength(part);
     }
   } catch (error) {
     discard(pieces);
@@ -25,6 +34,13 @@ export async function answerBatch(site: Site, reply: Reply, batch: readonly unkn
   if (pieces.length === 0) return undefined;
   pieces.push("]");
   return { status: 200, json: pieces.every((piece) => typeof piece === "string") ? pieces.join("") : pieces };
+}
+
+function notRun(batchBytes: number): RpcError {
+  return invalidRequest(
+    `This request was not run, as the answers before it passed the limit of ${batchBytes} bytes (batchBytes): ` +
+      "send it again",
+  );
 }
 
 function faultIn({ exchange }: Reply, batch: readonly unknown[]): string | undefined {
