@@ -1,6 +1,5 @@
-import { join } from "node:path";
 import { run, tempDir } from "../support/processes.ts";
-import { root, runCommand, runtime } from "../support/runtimes.ts";
+import { entryPath, runCommand, runtime } from "../support/runtimes.ts";
 import { linkDependencies, writeFiles } from "../describe/projects.ts";
 
 /** A project whose imports of the package lead to this checkout. */
@@ -8,10 +7,7 @@ export function project(t) {
   const folder = tempDir(t);
   linkDependencies(folder);
   const located = (text) =>
-    text.replace(
-      /"@oribi\/oribi(?:\/(\w+))?"/g,
-      (_whole, entry) => JSON.stringify(join(root, entry ? `src/${entry}` : "", "mod.ts")),
-    );
+    text.replace(/"@oribi\/oribi([\w/]*)"/g, (_whole, entry) => JSON.stringify(entryPath(`.${entry}`)));
   return {
     folder,
     write: (main) => writeFiles(folder, { "main.ts": located(main) }),

@@ -42,7 +42,7 @@ async function sendAsCurl(command: string, url: string, key: string): Promise<st
 
 test("the tutorial's files, added to the starter, give the answers and the report that it shows", async (t) => {
   const project = join(tempDir(t), "my-api");
-  await succeed(runCommand(runtime, join(root, "src/init/mod.ts"), project), root);
+  await succeed(runCommand(runtime, join(root, "src/tooling/init/mod.ts"), project), root);
   await succeed([denoPath, "install"], project);
   saveFiles(project);
   assert.match(await succeed([denoPath, "task", "test"], project), /5 passed/);

@@ -25,7 +25,7 @@ async function compile(project, binary) {
 // Text that survives minifying, from the TypeScript compiler and from the previewer.
 const LEFT_OUT = {
   "node_modules/typescript/lib/typescript.js": "Generates an event trace and a list of types",
-  "src/mcp/preview/mod.ts": "/mcp/card/preview",
+  "src/tooling/preview/mod.ts": "/mcp/card/preview",
 };
 
 function count(bytes, text, from = 0) {

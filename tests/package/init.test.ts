@@ -6,7 +6,7 @@ import { run, startCommand, tempDir } from "../support/processes.ts";
 import { bunPath, denoPath, root, runCommand, runtime } from "../support/runtimes.ts";
 import { succeed } from "./support.ts";
 
-const init = (...args) => runCommand(runtime, join(root, "src/init/mod.ts"), ...args);
+const init = (...args) => runCommand(runtime, join(root, "src/tooling/init/mod.ts"), ...args);
 
 test("a new project passes its specs and Deno's checks, and serves under bun run", async (t) => {
   const project = join(tempDir(t), "Café Notes");

@@ -30,7 +30,7 @@ test("the peers are tested, and written into a new project, at the versions that
   for (const [name, range] of Object.entries(npm.peerDependencies)) {
     assert.equal(npm.devDependencies[name], range, name);
   }
-  assert.ok(read("src/init/project-files.ts").includes(`"rapidoc": "${npm.peerDependencies.rapidoc}"`));
+  assert.ok(read("src/tooling/init/project-files.ts").includes(`"rapidoc": "${npm.peerDependencies.rapidoc}"`));
 });
 
 test("the source imports every dependency, and nothing that is not declared", () => {

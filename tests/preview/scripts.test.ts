@@ -10,7 +10,7 @@ import { bunPath, denoPath, root } from "../support/runtimes.ts";
 import { inCard, probeCard, sharedBrowser, stageIs } from "./support.ts";
 
 const newPage = sharedBrowser();
-const BROWSER = join(root, "src/mcp/preview/browser");
+const BROWSER = join(root, "src/tooling/preview/browser");
 
 test("the served scripts define every name that they use, once", async (t) => {
   const app = createApp({ name: "a", version: "1", controllers: [] });

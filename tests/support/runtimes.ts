@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -13,4 +14,9 @@ export const bunPath: string = runtime === "bun" ? process.execPath : join(root,
 /** The command that runs a script on one of the runtimes. */
 export function runCommand(which: Runtime, script: string, ...args: string[]): [string, ...string[]] {
   return which === "deno" ? [denoPath, "run", "-A", script, ...args] : [bunPath, "run", script, ...args];
+}
+
+/** The file behind one of the package's entries, such as `./cli`. */
+export function entryPath(entry: string): string {
+  return join(root, JSON.parse(readFileSync(join(root, "package.json"), "utf8")).exports[entry]);
 }

@@ -1,0 +1,106 @@
+import ts from "typescript";
+import { snakeCase } from "../../controller/naming.ts";
+import type { Source } from "../describe/source.ts";
+import { describedMethod, type ResultDescription } from "../../description.ts";
+import type { InspectedServer, InspectedTool } from "../../mcp/inspection.ts";
+import type { ControllerInfo } from "../../routing/table.ts";
+import { type Finding, placeIn } from "./findings.ts";
+import { schemaFaults } from "./schema-faults.ts";
+
+const MAX_DESCRIPTION = 2048;
+const MAX_NAME = 60;
+
+const WRITES = new Set(
+  ("add approve assign cancel clear create delete destroy disable drop enable execute import insert invite logout " +
+    "mark modify move patch publish purge put register reject remove rename replace reset restart revoke save send " +
+    "set start stop submit subscribe toggle trigger unsubscribe update upload upsert write").split(" "),
+);
+/** These are seldom nouns, so they also count at the end of a name such as `cacheReset`. */
+const WRITES_AT_THE_END = new Set(["create", "delete", "destroy", "purge", "remove", "reset", "revoke"]);
+const READS = new Set(["can", "check", "count", "find", "get", "is", "last", "list", "preview", "search", "show"]);
+
+export function controllerFindings({ name, className, base, nameIsStable }: ControllerInfo, source: Source): Finding[] {
+  const findings: Finding[] = [];
+  const place = placeIn(source, name);
+  if (!nameIsStable) {
+    const message = `Minifying would rename the routes and tools of ${className}: add @Base("${base}")`;
+    findings.push({ rule: "minify", message, place });
+  }
+  const tooLong = lengthFault(className, source.description.controllers[name].doc ?? "");
+  if (tooLong) findings.push({ rule: "long-description", message: tooLong, place });
+  return findings;
+}
+
+export function serverFindings(server: InspectedServer, source: Source): Finding[] {
+  const unwatched = server.subscribable.filter(({ hasWatcher }) => !hasWatcher).map((
+    { template, action },
+  ): Finding => ({
+    rule: "watcher",
+    message: `Subscribers to "${template}" would never hear of a change: give it a watcher with mcp.watch`,
+    place: placeIn(source, action.controller.name, action.name),
+  }));
+  return [...server.tools.flatMap((tool) => toolFindings(tool, server, source)), ...unwatched];
+}
+
+function toolFindings(tool: InspectedTool, server: InspectedServer, source: Source): Finding[] {
+  const { name, action, options } = tool;
+  const findings: Finding[] = [];
+  const place = placeIn(source, action.controller.name, action.name);
+  const add = (rule: Finding["rule"], message: string): void => void findings.push({ rule, message, place });
+
+  const doc = describedMethod(source.description, action.controller, action.name)?.doc;
+  if (!doc || doc === `${action.verb} ${action.path}`) {
+    add("doc", `The tool "${name}" has no doc comment: say what it does, in /** */ directly above the method`);
+  }
+  if (hasUnknownResult(tool, source)) {
+    add("return-type", `The tool "${name}" has no known return type: declare one, or give the route a "response"`);
+  }
+  const tooLong = lengthFault(`"${name}"`, tool.description);
+  if (tooLong) add("long-description", tooLong);
+  const fullName = `${server.name}:${name}`;
+  if (fullName.length > MAX_NAME) {
+    add(
+      "long-name",
+      `The name "${fullName}" has ${fullName.length} characters with the server's, and clients cut or drop it past ` +
+        `${MAX_NAME}: shorten it with @Mcp({ name })`,
+    );
+  }
+  for (const fault of schemaFaults(tool.inputSchema)) add("schema", `Clients refuse the input of "${name}": ${fault}`);
+  if (action.verb === "GET" && !options.behaviour && [action.name, options.name ?? ""].some(soundsLikeWrite)) {
+    add(
+      "behaviour",
+      `The tool "${name}" sounds as if it writes, but clients run a GET without asking: use another verb, ` +
+        `or say what it does with @Mcp({ behaviour })`,
+    );
+  }
+  return findings;
+}
+
+function lengthFault(owner: string, { length }: string): string | undefined {
+  if (length <= MAX_DESCRIPTION) return undefined;
+  return `The description of ${owner} has ${length} characters, and clients cut it at ${MAX_DESCRIPTION}: shorten it`;
+}
+
+function hasUnknownResult({ action }: InspectedTool, { description, declarations }: Source): boolean {
+  if (action.response || action.contentType) return false;
+  const returns = describedMethod(description, action.controller, action.name)?.returns ?? [];
+  const declaration = declarations.get(`${action.controller.name}.${action.name}`);
+  // A `Response` beside a typed result is taken for the exception, such as a refusal.
+  if (returns.length === 1 && returns[0].kind === "response") return !(declaration && callsContent(declaration));
+  return returns.some(isUnknownValue);
+}
+
+function isUnknownValue({ kind, schema = {} }: ResultDescription): boolean {
+  return kind === "value" && Object.keys(schema).length === 0;
+}
+
+/** `content(…)` is a `Response` whose blocks say for themselves what they are. */
+function callsContent(node: ts.Node): boolean {
+  return ts.isCallExpression(node) && /(^|\.)content$/.test(node.expression.getText()) ||
+    Boolean(ts.forEachChild(node, callsContent));
+}
+
+function soundsLikeWrite(name: string): boolean {
+  const words = snakeCase(name).match(/[a-z]+/g) ?? [""];
+  return WRITES.has(words[0]) || WRITES_AT_THE_END.has(words.at(-1)!) && !words.some((word) => READS.has(word));
+}

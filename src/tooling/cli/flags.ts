@@ -1,0 +1,61 @@
+import { parseArgs } from "node:util";
+import type { ServeOptions } from "../../runtime/options.ts";
+import { CliError, UsageError } from "./errors.ts";
+
+const FLAGS = {
+  bind: { type: "string", short: "b" },
+  port: { type: "string", short: "p" },
+  workers: { type: "string", short: "w" },
+  routes: { type: "boolean", short: "r" },
+  health: { type: "string", short: "c" },
+  docs: { type: "boolean" },
+  file: { type: "string" },
+  mcp: { type: "string" },
+  check: { type: "boolean" },
+  version: { type: "boolean", short: "v" },
+  help: { type: "boolean", short: "h" },
+} as const;
+
+/** `mcp` is empty when it is given without a file. */
+export type Flags = {
+  readonly [Name in keyof typeof FLAGS]?: (typeof FLAGS)[Name]["type"] extends "string" ? string : boolean;
+};
+
+export function parseFlags(given: readonly string[]): Flags {
+  // Some task runners pass on the `--` that separates their own flags, and `parseArgs` has no optional values.
+  const args = given.filter((arg) => arg !== "--")
+    .map((arg, at, all) => arg === "--mcp" && (all[at + 1] ?? "-").startsWith("-") ? "--mcp=" : arg);
+  const { values, tokens } = parseArgs({ args, options: FLAGS, strict: false, tokens: true });
+  for (const token of tokens) {
+    if (token.kind === "positional") throw new UsageError(`Cannot use "${token.value}": it belongs to no flag`);
+    if (token.kind !== "option") continue;
+    const { name, rawName, value, inlineValue } = token;
+    if (!Object.hasOwn(FLAGS, name)) throw new UsageError(`Cannot use "${rawName}": there is no such flag`);
+    if (FLAGS[name as keyof Flags].type === "boolean") {
+      if (value !== undefined) throw new UsageError(`Cannot use "${rawName}": it takes no value`);
+    } else if (name !== "mcp" && (!value || (!inlineValue && value.startsWith("-")))) {
+      throw new UsageError(`Cannot use "${rawName}": it needs a value`);
+    }
+  }
+  if (values.file && !values.docs) throw new UsageError(`Cannot use "--file": it goes with --docs`);
+  return values as Flags;
+}
+
+/** A flag beats the environment, which beats what the program gave. */
+export function serveOptionsFor(flags: Flags, defaults: ServeOptions): ServeOptions {
+  const fromEnvironment = (name: string) => process.env[name]?.trim() || undefined;
+  const port = wholeNumber(flags.port ?? fromEnvironment("PORT"), flags.port ? "--port" : "PORT", 0, 65535);
+  return {
+    ...defaults,
+    hostname: flags.bind ?? fromEnvironment("HOST") ?? defaults.hostname,
+    port: port ?? defaults.port,
+    workers: wholeNumber(flags.workers, "--workers", 1) ?? defaults.workers,
+  };
+}
+
+function wholeNumber(text: string | undefined, source: string, least: number, most = Infinity): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  const range = `from ${least}${most === Infinity ? "" : ` to ${most}`}`;
+  throw new CliError(`Cannot use ${JSON.stringify(text)} as ${source}: give a whole number ${range}`, 2);
+}

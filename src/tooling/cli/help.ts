@@ -1,0 +1,21 @@
+import type { App } from "../../app.ts";
+import type { ServeOptions } from "../../runtime/options.ts";
+
+export function helpText(app: App, { hostname = "127.0.0.1", port = 3000, workers = 1 }: ServeOptions): string {
+  return `${app.name} ${app.version}
+
+Serves the app until SIGINT or SIGTERM:
+  -b, --bind HOST    The address to listen on (HOST, or ${hostname}); 0.0.0.0 admits other machines
+  -p, --port PORT    The port (PORT, or ${port}); 0 takes a free one
+  -w, --workers N    The processes that share the port (${workers})
+
+Or does one of these, and exits:
+  -r, --routes       Lists the routes
+  -c, --health URL   Requests the URL, and fails unless the status is below 400
+      --mcp [FILE]   Writes the description, from the source's doc comments and return types
+      --docs         Prints the OpenAPI document as YAML; with --mcp, from the new description
+      --file FILE    Makes --docs write a file, as JSON if its name ends in .json
+      --check        Reports what would trip up an MCP client, and fails if there is any
+  -v, --version      Prints the name and version
+  -h, --help         Prints this help`;
+}

@@ -1,0 +1,87 @@
+import { type App, engineOf } from "../../app.ts";
+import { checkOptions, is, type Rules } from "../../options.ts";
+import { SERVE_RULES, ServeError, type ServeOptions, type Server } from "../../runtime/options.ts";
+import { exitOnSignal, exitOnUncaught } from "../../runtime/process.ts";
+import { startServer } from "../../runtime/serve.ts";
+import { assignedPort } from "../../runtime/worker.ts";
+import { CliError, failedTo } from "./errors.ts";
+import { type Flags, parseFlags, serveOptionsFor } from "./flags.ts";
+import { checkHealth } from "./health.ts";
+import { helpText } from "./help.ts";
+import { listRoutes } from "./route-list.ts";
+import { loadSourceTool } from "./source-tools.ts";
+
+/** The options of `serve`, which flags and the environment override, and hooks around serving. */
+export interface CliOptions extends ServeOptions {
+  /** The default is the process's own arguments. */
+  readonly args?: readonly string[];
+  /** Runs once the app listens, after its URL is printed. Workers do not run it. */
+  readonly onListen?: (url: string) => unknown;
+  /** Runs in each process after the last request and before it exits: the place to close a database. */
+  readonly onClose?: () => unknown;
+}
+
+const RULES: Rules<CliOptions> = { ...SERVE_RULES, args: is.texts, onListen: is.callback, onClose: is.callback };
+
+/**
+ * Does what the command line says. Without a command it serves, resolves once the app listens, and on SIGINT or SIGTERM
+ * closes and exits with status 0. After an error that nothing caught, it logs that, closes and exits with status 1.
+ * A command, such as `--routes`, ends the process when it is done.
+ */
+export async function runCli(app: App, options: CliOptions = {}): Promise<Server> {
+  checkOptions("runCli", options, RULES);
+  const { args = process.argv.slice(2), onListen, onClose, ...defaults } = options;
+  try {
+    const flags = parseFlags(args);
+    const status = await runCommands(app, flags, defaults);
+    // The app may hold connections open that would keep the process alive.
+    if (status !== undefined) process.exit(status);
+    return await serveUntilSignal(app, serveOptionsFor(flags, defaults), { onListen, onClose });
+  } catch (error) {
+    if (!(error instanceof CliError || error instanceof ServeError)) throw error;
+    console.error("%s", error.message);
+    process.exit(error instanceof CliError ? error.exitStatus : 1);
+  }
+}
+
+/** Gives the exit status, or nothing if the flags name no command. */
+async function runCommands(app: App, flags: Flags, defaults: ServeOptions): Promise<number | undefined> {
+  if (flags.help) return await print(helpText(app, defaults));
+  if (flags.version) return await print(`${app.name} ${app.version}`);
+  if (flags.routes) return await print(listRoutes(app.table));
+  if (flags.health) return await print(await checkHealth(flags.health));
+
+  if (flags.mcp !== undefined) {
+    const { writeDescription } = await loadSourceTool("describe", "--mcp");
+    app.setDescription(await writeDescription(app, flags.mcp || undefined).catch(failedTo("write the description")));
+    // On standard error, since standard output may carry the document.
+    console.error("%s", `Wrote ${flags.mcp || "the description"}`);
+  }
+  if (flags.docs) {
+    const { openApiYaml, writeOpenApi } = await import("./documents.ts");
+    if (flags.file) {
+      await writeOpenApi(app, flags.file).catch(failedTo(`write "${flags.file}"`));
+      console.error("%s", `Wrote ${flags.file}`);
+    } else await print((await openApiYaml(app)).trimEnd());
+  }
+  if (flags.check) return await (await loadSourceTool("check", "--check")).runCheck(app);
+  return flags.docs || flags.mcp !== undefined ? 0 : undefined;
+}
+
+async function serveUntilSignal(app: App, options: ServeOptions, { onListen, onClose }: CliOptions): Promise<Server> {
+  const exit = exitOnSignal(() => starting.then((server) => server.close()).then(onClose));
+  const starting = startServer(app, options, exit);
+  const server = await starting;
+  exitOnUncaught(exit, engineOf(app).settings.logger);
+  if (assignedPort() !== undefined) return server;
+
+  console.log("%s", `${app.name} ${app.version} is listening on ${server.url}`);
+  await onListen?.(server.url);
+  return server;
+}
+
+/** Resolves to the status of success once the text has left, since exiting would cut a full pipe short. */
+function print(text: string): Promise<0> {
+  // A reader that leaves early, such as `head`, is no failure.
+  return new Promise((resolve) => process.stdout.on("error", () => resolve(0)).write(`${text}\n`, () => resolve(0)));
+}

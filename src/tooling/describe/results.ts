@@ -1,0 +1,84 @@
+import ts from "typescript";
+import type { ResultDescription } from "../../description.ts";
+import type { ActionInfo } from "../../routing/table.ts";
+import type { SourceMethod } from "./classes.ts";
+import { builtInClassesOf, hasWellKnownSymbol, isUnresolved, leavesOf, membersOf } from "./type-facts.ts";
+import type { WireTypes } from "./wire-types.ts";
+
+type Kind = ResultDescription["kind"];
+
+const KINDS: readonly Kind[] = ["value", "binary", "events", "redirect", "response", "empty"];
+
+/** Sorts what a method returns into the responses that it makes. `routes` is empty for an error handler. */
+export function resultsOf(method: SourceMethod, routes: readonly ActionInfo[], types: WireTypes): ResultDescription[] {
+  const { program, checker, warn } = types;
+  const [declaration] = method.declarations;
+  const groups = new Map<string, { kind: Kind; status: number | undefined; members: ts.Type[] }>();
+
+  function add(type: ts.Type, status?: number): void {
+    if (type.flags & ts.TypeFlags.Never) return;
+    if (type.isUnion() && type.types.some((leaf) => isOurs(leaf, "Reply") || kindOf(leaf, program) !== "value")) {
+      return membersOf(type).forEach((member) => add(member, status));
+    }
+    if (isOurs(type, "Reply")) {
+      const [statuses, value] = checker.getTypeArguments(type as ts.TypeReference);
+      for (const leaf of leavesOf(statuses)) {
+        if (leaf.isNumberLiteral()) add(value, leaf.value);
+        else {
+          warn("Cannot tell the status of a reply: give it a literal type, such as 201 or 200 | 201", declaration);
+          put("response", undefined, type);
+        }
+      }
+      return;
+    }
+    put([204, 205, 304].includes(status!) ? "empty" : kindOf(type, program), status, type);
+  }
+
+  function put(kind: Kind, status: number | undefined, type: ts.Type): void {
+    const group = groups.get(`${kind} ${status}`) ?? { kind, status, members: [] };
+    groups.set(`${kind} ${status}`, group);
+    group.members.push(type);
+  }
+
+  function schemaOf(members: ts.Type[], status: number | undefined): ResultDescription["schema"] {
+    // The route's `response` says more than the type, and the fields that it strips are nobody's business.
+    if (status === undefined && routes.length > 0 && routes.every(({ response }) => response)) return undefined;
+    const isInferred = !(declaration as ts.MethodDeclaration).type;
+    if (isInferred && members.some((type) => type.flags & ts.TypeFlags.Any && !isUnresolved(type))) {
+      warn(`Cannot describe a result that is inferred as "any": declare the return type`, declaration);
+      return;
+    }
+    return types.schemaOf(members, declaration);
+  }
+
+  for (const signature of method.signatures) {
+    const returned = signature.getReturnType();
+    add(checker.getAwaitedType(returned) ?? returned);
+  }
+  return [...groups.values()]
+    .sort((one, other) =>
+      (one.status ?? 0) - (other.status ?? 0) || KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind)
+    )
+    .map(({ kind, status, members }) => (
+      { kind, status, schema: kind === "value" ? schemaOf(members, status) : undefined }
+    ));
+}
+
+function kindOf(type: ts.Type, program: ts.Program): Kind {
+  if (type.flags & ts.TypeFlags.VoidLike) return "empty";
+  if (!(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection))) return "value";
+  if (isOurs(type, "Redirect")) return "redirect";
+  if (isOurs(type, "EventStream")) return "events";
+  const classes = builtInClassesOf(type, program);
+  if (classes.includes("Response")) return "response";
+  const isBinary = classes.some((name) => ["Blob", "ArrayBuffer", "ReadableStream"].includes(name)) ||
+    ["buffer", "byteOffset", "byteLength"].every((name) => type.getProperty(name)) ||
+    hasWellKnownSymbol(type, "asyncIterator");
+  return isBinary ? "binary" : "value";
+}
+
+/** Tells Oribi's classes from their namesakes, wherever and in whatever form the package is installed. */
+function isOurs({ symbol }: ts.Type, name: "Reply" | "Redirect" | "EventStream"): boolean {
+  return symbol?.name === name &&
+    /\/src\/http\/(results|sse)(\.d)?\.[jt]s$/.test(symbol.declarations?.[0].getSourceFile().fileName ?? "");
+}

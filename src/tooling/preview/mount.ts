@@ -1,0 +1,58 @@
+import { type App, engineOf } from "../../app.ts";
+import { sse } from "../../http/sse.ts";
+import { checkOptions, is } from "../../options.ts";
+import type { RequestContext } from "../../pipeline/context.ts";
+import { MOUNTED_MCP, type Site } from "../../mcp/site.ts";
+import { folderChanges } from "./changes.ts";
+import { previewerPage, sandboxPage } from "./pages.ts";
+import { VARIABLES } from "./variables.ts";
+
+/** Where the previewer is, and which MCP server it is a client of. */
+export interface CardPreviewerOptions {
+  /** The path of the previewer's index. The default is `/mcp/card/preview`. */
+  readonly path?: string;
+  /**
+   * What `mountMcp` returned, or a path in this app, such as an endpoint's `/rooms/1/mcp`. The default is the app's
+   * first MCP server.
+   */
+  readonly mcp?: string | { readonly path: string };
+}
+
+/**
+ * Serves a mock MCP Apps host: an index of the app's cards, and for each tool a page with a form, its card and the
+ * messages between card and host. Mount it in development only.
+ */
+export function mountCardPreviewer(app: App, options: CardPreviewerOptions = {}): void {
+  checkOptions("mountCardPreviewer", options, { path: is.text, mcp: is.either(is.text, is.object) });
+  const home = literalPath("path", options.path ?? "/mcp/card/preview");
+  const chosen = typeof options.mcp === "object" ? options.mcp.path : options.mcp;
+  const mcp = chosen === undefined ? undefined : literalPath("mcp", chosen);
+  // Read for each request, so that the order of mounting does not matter.
+  const servers = () => (engineOf(app).mounted.get(MOUNTED_MCP) ?? []) as Site[];
+  const cardFolders = () => [...new Set(servers().flatMap(({ cardFolder }) => cardFolder ?? []))];
+
+  const page = (request: Request, { params }: RequestContext): Response => {
+    // Relative addresses also hold behind a proxy that serves the app under a prefix.
+    const root = `.${"/..".repeat(new URL(request.url).pathname.split("/").length - 2)}`;
+    return previewerPage({
+      name: app.name,
+      version: app.version,
+      home: root + home,
+      mcp: root + ((mcp ?? servers().find(({ path }) => path)?.path ?? "/mcp") || "/"),
+      tool: params.tool,
+      variables: VARIABLES,
+    });
+  };
+  app.handle("GET", home, page);
+  app.handle("GET", `${home}/tools/:tool`, page);
+  app.handle("GET", `${home}/sandbox`, (_request, { url }) => sandboxPage(url.searchParams.get("csp") ?? "{}"));
+  app.handle("GET", `${home}/changes`, () => sse(folderChanges(cardFolders())));
+}
+
+/** The path without a trailing slash. */
+function literalPath(option: string, path: string): string {
+  if (/^\/(?!\/)[^?#]*$/.test(path) && !/\/[:*]/.test(path)) return path.replace(/\/+$/, "");
+  throw new TypeError(
+    `Cannot use "${path}" as the previewer's "${option}": give a path that starts with "/" and has no params`,
+  );
+}

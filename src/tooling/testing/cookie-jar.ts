@@ -1,0 +1,42 @@
+import { parseSetCookie } from "../../http/cookies.ts";
+
+interface Stored {
+  readonly name: string;
+  /** As it came, still encoded. */
+  readonly value: string;
+  readonly path: string;
+  readonly secure: boolean;
+  readonly expires: number;
+}
+
+/** Keeps one site's cookies as a browser does, by path, expiry and `Secure`. */
+export class CookieJar {
+  readonly #cookies = new Map<string, Stored>();
+
+  store(url: URL, response: Response): void {
+    for (const line of response.headers.getSetCookie()) {
+      const { name, value = "", secure = false, maxAge, expires, ...rest } = parseSetCookie(line, { decode: String });
+      const path = rest.path ?? (url.pathname.replace(/\/[^/]*$/, "") || "/");
+      const end = maxAge === undefined ? expires?.getTime() ?? Infinity : Date.now() + maxAge * 1000;
+      this.#cookies.set(`${name};${path}`, { name, value, path, secure, expires: end });
+    }
+  }
+
+  /** The `Cookie` header for a URL, empty if there is none. */
+  headerFor({ protocol, hostname, pathname }: URL): string {
+    const isSecure = protocol === "https:" || hostname === "localhost";
+    return this.#alive()
+      .filter(({ path, secure }) => (isSecure || !secure) && `${pathname}/`.startsWith(path.replace(/\/?$/, "/")))
+      .sort((one, other) => other.path.length - one.path.length)
+      .map(({ name, value }) => `${name}=${value}`)
+      .join("; ");
+  }
+
+  values(): Map<string, string> {
+    return new Map(this.#alive().map(({ name, value }) => [name, parseSetCookie(`${name}=${value}`).value ?? ""]));
+  }
+
+  #alive(): Stored[] {
+    return [...this.#cookies.values()].filter(({ expires }) => expires > Date.now());
+  }
+}

@@ -1,0 +1,95 @@
+import type { App, MethodName } from "../../app.ts";
+import type { Controller } from "../../controller/controller.ts";
+import type { Redirect, Reply } from "../../http/results.ts";
+import type { EventStream } from "../../http/sse.ts";
+import { Decoder } from "../../params/decoder.ts";
+import { paramText } from "../../params/to-text.ts";
+import { inputFor, pathFor } from "../../routing/path-for.ts";
+import type { ActionInfo } from "../../routing/table.ts";
+import { combineHeaders, type TestRequestInit } from "./request.ts";
+import { readBody, ResponseError } from "./response-error.ts";
+import { typedBody } from "./typed-body.ts";
+
+/** A value as it is after a trip through JSON. */
+type Json<Value> = unknown extends Value ? Value
+  : Value extends { toJSON(): infer Written } ? Written
+  : Value extends bigint ? string
+  : Value extends readonly unknown[] ? { [Index in keyof Value]: Json<Value[Index]> }
+  : Value extends object
+    ? { [Key in keyof Value as Value[Key] extends (...args: never[]) => unknown ? never : Key]: Json<Value[Key]> }
+  : Value;
+
+/** What has no JSON form is left in its `Response`. For raw content, only its media type tells which it is. */
+type Received<Result> = Result extends Reply<number, infer Value> ? Received<Value>
+  : Result extends Redirect | EventStream | File ? Response
+  : Result extends Response | Blob | ArrayBuffer | ArrayBufferView | AsyncIterable<unknown> ? unknown
+  : Json<Result>;
+
+/** A body may leave out what its schema has defaults for, which its type does not show. */
+type Sendable<Args> = { [Key in keyof Args]?: Key extends "body" ? Partial<Args[Key]> : Args[Key] };
+
+/** A controller's methods as requests. The params of its base path and its filters are arguments too. */
+export type TypedCalls<Instance> = {
+  readonly [Name in MethodName<Instance>]: Instance[Name] extends (args: infer Args, ...rest: never[]) => infer Result
+    ? (
+      args?: Sendable<NonNullable<Args>> & Readonly<Record<string, unknown>>,
+      init?: TestRequestInit,
+    ) => Promise<Received<Awaited<Result>>>
+    : never;
+};
+
+type Args = Readonly<Record<string, unknown>>;
+type Send = (path: string, init: TestRequestInit) => Promise<Response>;
+
+export function typedCalls<Instance extends Controller>(
+  app: App,
+  controller: new (exchange: never) => Instance,
+  send: Send,
+): TypedCalls<Instance> {
+  const info = app.table.controllers.find((info) => info.class === controller);
+  if (!info) throw new TypeError(`Cannot call ${controller.name}: it is not among this app's controllers`);
+  const methods = Map.groupBy(info.actions.filter(({ kind }) => kind === "route"), ({ name }) => name);
+  return Object.fromEntries(
+    [...methods].map(([name, routes]) => [
+      name,
+      (args: Args = {}, init: TestRequestInit = {}) => call(routeFor(routes, args), args, init, send),
+    ]),
+  ) as TypedCalls<Instance>;
+}
+
+async function call(route: ActionInfo, { body, ...params }: Args, init: TestRequestInit, send: Send): Promise<unknown> {
+  const headers = new Headers({ accept: "application/json, */*;q=0.1" });
+  const files: Record<string, unknown> = {};
+  for (const input of route.inputs) {
+    const value = Object.hasOwn(params, input.key) ? params[input.key] : undefined;
+    if (value === undefined || value === null) continue;
+    if (input.in === "header") headers.set(input.name, paramText(input, new Decoder(input.schema).encode(value)));
+    if (input.in === "form") files[input.name] = value;
+  }
+  const content = route.body && body !== undefined ? new Decoder(route.body).encode(body) : body;
+
+  const response = await send(pathFor([route], params), {
+    method: route.verb,
+    ...await typedBody(content, files),
+    ...init,
+    headers: combineHeaders(headers, init.headers),
+  });
+  if (response.status >= 400) {
+    throw new ResponseError(`${route.controller.className}.${route.name}`, response, await readBody(response));
+  }
+  if (response.status >= 300) return response;
+  const type = response.headers.get("content-type");
+  const isData = !response.headers.has("content-disposition") &&
+    /^text\/(?!event-stream)|^application\/(.*\+)?(json|xml|yaml)\s*(;|$)/i.test(type ?? "");
+  return isData || (type === null && !response.body) ? await readBody(response) : response;
+}
+
+/** Of a method's routes, the one whose path takes the most of the arguments and lacks none. */
+function routeFor(routes: readonly ActionInfo[], args: Args): ActionInfo {
+  const fit = (route: ActionInfo): number =>
+    route.segments.reduce((sum, segment) => {
+      const input = inputFor(route, segment);
+      return input && args[input.key] != null ? sum + 1 : segment.kind === "param" ? -Infinity : sum;
+    }, 0);
+  return routes.reduce((best, route) => fit(route) > fit(best) ? route : best);
+}
