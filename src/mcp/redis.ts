@@ -17,20 +17,22 @@
 
 import { type ChangeFeed, Listeners, type Watcher } from "./subscriptions/changes.ts";
 
-/** What the feed needs of a client from the `redis` package. */
+/** What the feed needs of a client from `createClient` of the `redis` package. */
 export interface RedisClient {
   /** True from `connect` until it is closed. */
   readonly isOpen: boolean;
   /** True while it has a connection. */
   readonly isReady: boolean;
+  /** The settings that it was made with. */
+  readonly options?: { readonly socket?: object };
   /** Adds a listener for each new connection. */
   on(event: "ready", listener: () => void): unknown;
   /** Removes that listener. */
   off(event: "ready", listener: () => void): unknown;
   /** Sends a message to a channel. */
   publish(channel: string, message: string): Promise<unknown>;
-  /** Makes a client with the same settings, which is not connected yet. */
-  duplicate(): {
+  /** Makes a client with the same settings but for these, which is not connected yet. */
+  duplicate(overrides?: object): {
     connect(): Promise<unknown>;
     subscribe(channel: string, listener: (message: string) => void): Promise<unknown>;
     on(event: "error" | "ready", listener: (error: unknown) => void): unknown;
@@ -43,7 +45,9 @@ export interface RedisClient {
 export interface RedisChangesOptions {
   /** The channel that all instances of the app share. The default is `oribi:changes`. */
   readonly channel?: string;
-  /** Told of lost connections and failed publications. The default is `console.error`. */
+  /** How long a publication or a new subscriber waits for Redis, in milliseconds. The default is 1,000. */
+  readonly timeout?: number;
+  /** Told of lost connections, timeouts and failed publications. The default is `console.error`. */
   readonly onError?: (error: unknown) => void;
 }
 
@@ -55,29 +59,35 @@ export interface RedisChangeFeed extends ChangeFeed {
 
 // Published in place of all that could not be, so that an outage needs no queue.
 const EVERYTHING = "*";
+// A timer with a longer delay fires at once.
+const LONGEST_TIMER = 2 ** 31 - 1;
 
 /**
  * Publishes through `client`, and listens on one more connection, opened at the first subscription. Redis does not keep
  * what is published while that is down, so every watched resource counts as changed when it is back.
  */
 export function redisChanges(client: RedisClient, options: RedisChangesOptions = {}): RedisChangeFeed {
-  const { channel = "oribi:changes", onError = console.error } = options;
+  const { channel = "oribi:changes", timeout = 1000, onError = console.error } = options;
+  checkClient(client);
+  if (!Number.isInteger(timeout) || timeout < 1 || timeout > LONGEST_TIMER) {
+    throw new RangeError(`Cannot use ${timeout} as timeout: give a whole number from 1 to ${LONGEST_TIMER}`);
+  }
   const listeners = new Listeners();
   let subscriber: ReturnType<RedisClient["duplicate"]> | undefined;
   let attempted: Promise<void> | undefined;
   let hasMissed = false;
   let hasUnsent = false;
+  // Publications that have timed out, and that Redis has still not answered.
+  let overdue = 0;
 
   const hear = (uri: string): void => uri === EVERYTHING ? listeners.tellAll() : listeners.tell(uri);
 
   async function publish(uri: string): Promise<void> {
     try {
-      // While it reconnects, the client would make the caller wait.
-      if (client.isReady || !client.isOpen) {
-        await client.publish(channel, uri);
-        // Redis can refuse for a while and keep the connection, so that no "ready" follows.
-        return publishUnsent();
-      }
+      // While it reconnects or Redis is silent, the client would queue the message and make the caller wait.
+      const canSend = overdue === 0 && (client.isReady || !client.isOpen);
+      // Redis can refuse for a while and keep the connection, so that no "ready" follows.
+      if (canSend && await sendInTime(uri)) return publishUnsent();
     } catch (error) {
       onError(error);
     }
@@ -85,16 +95,30 @@ export function redisChanges(client: RedisClient, options: RedisChangesOptions =
     hear(uri);
   }
 
+  /** Gives false at the timeout. The client's own timeout ends once a command is written, so it would not do. */
+  async function sendInTime(uri: string): Promise<boolean> {
+    const sending = client.publish(channel, uri).then(() => true);
+    if (await within(timeout, sending)) return true;
+    sending.catch(() => {}).then(() => {
+      overdue--;
+      if (client.isOpen) publishUnsent();
+    });
+    if (overdue++ === 0) onError(new Error(`Redis did not answer a publication within ${timeout} ms (timeout)`));
+    return false;
+  }
+
   function publishUnsent(): void {
-    if (!hasUnsent) return;
+    if (!hasUnsent || overdue > 0) return;
     hasUnsent = false;
     publish(EVERYTHING);
   }
 
-  /** Resolves once it listens, or has failed for the first time: a subscriber need not wait for Redis to come back. */
-  function connect(): Promise<void> {
+  /** Resolves once it listens, fails or times out: a subscriber need not wait for Redis to come back. */
+  async function connect(): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<void>();
-    const connection = subscriber = client.duplicate();
+    // `socketTimeout` closes a connection that is quiet, as this one is between changes.
+    const socket = { ...client.options?.socket, socketTimeout: undefined };
+    const connection = subscriber = client.duplicate({ socket });
     let isSubscribed = false;
     let isDown = false;
     const fail = (error: unknown): void => {
@@ -114,7 +138,8 @@ export function redisChanges(client: RedisClient, options: RedisChangesOptions =
     connection.on("error", fail);
     connection.on("ready", () => void catchUp().catch(fail));
     connection.connect().catch(fail);
-    return promise;
+    if (await within(timeout, promise.then(() => true))) return;
+    fail(new Error(`Redis did not confirm the subscription within ${timeout} ms (timeout)`));
   }
 
   const watcher: Watcher = async (_variables, _request, changed, uri) => {
@@ -128,9 +153,29 @@ export function redisChanges(client: RedisClient, options: RedisChangesOptions =
     publish,
     close(): void {
       client.off("ready", publishUnsent);
+      hasUnsent = false;
       const connection = subscriber;
       subscriber = undefined;
       if (connection?.isOpen) connection.destroy();
     },
+  });
+}
+
+/** The others do not say when a subscription has been renewed, so changes would be lost without a word. */
+function checkClient(client: RedisClient): void {
+  const kind = "masters" in client
+    ? "cluster"
+    : "getMasterNode" in client
+    ? "sentinel"
+    : "totalClients" in client && "pool";
+  if (!kind) return;
+  throw new TypeError(`Cannot use a ${kind} client for redisChanges: give it a client from createClient`);
+}
+
+/** The promise's value, or `undefined` once the time has passed. */
+function within<Value>(milliseconds: number, promise: Promise<Value>): Promise<Value | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(undefined), milliseconds);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
