@@ -1,4 +1,4 @@
-import { DatabaseSync, type SQLInputValue } from "node:sqlite";
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import type { Page, Paging } from "../models.ts";
 
 const SCHEMA = `
@@ -37,6 +37,7 @@ const SCHEMA = `
 /** SQLite, with typed rows. */
 export class Database {
   readonly #sqlite: DatabaseSync;
+  readonly #statements = new Map<string, StatementSync>();
 
   constructor(path: string) {
     this.#sqlite = new DatabaseSync(path);
@@ -44,7 +45,7 @@ export class Database {
   }
 
   all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
-    return this.#sqlite.prepare(sql).all(...values) as Row[];
+    return this.#prepared(sql).all(...values) as Row[];
   }
 
   first<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
@@ -58,7 +59,7 @@ export class Database {
 
   /** Gives the id of the row that it inserted, if it did. */
   run(sql: string, ...values: SQLInputValue[]): number {
-    return Number(this.#sqlite.prepare(sql).run(...values).lastInsertRowid);
+    return Number(this.#prepared(sql).run(...values).lastInsertRowid);
   }
 
   /** Takes the write lock first, so that what the work reads still holds when another process shares the file. */
@@ -72,5 +73,14 @@ export class Database {
       this.#sqlite.exec("ROLLBACK");
       throw error;
     }
+  }
+
+  /**
+   * Prepares each statement once, since one holds native memory until it is garbage collected. Pass values as `?`, and
+   * never in the SQL's text, so that the statements stay few.
+   */
+  #prepared(sql: string): StatementSync {
+    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#sqlite.prepare(sql));
+    return this.#statements.get(sql)!;
   }
 }
