@@ -1,4 +1,8 @@
+import { HttpError } from "./errors.ts";
 import { toJson } from "./json.ts";
+
+// YAML is far slower to read than JSON, and blocks other requests meanwhile.
+const MAX_YAML_BYTES = 512 * 1024;
 
 // The library is loaded at first use, since most apps never need it.
 
@@ -15,4 +19,10 @@ export async function yamlResponder(value: unknown): Promise<string> {
 export async function yamlParser(text: string): Promise<unknown> {
   const { parseYamlBody } = await import("../yaml.ts");
   return parseYamlBody(text);
+}
+
+/** Refuses a YAML body that is too large for a route without `maxBodyBytes`. The parser may wrap `yamlParser`. */
+export function checkYamlSize({ type, parse }: { type: string; parse: unknown }, text: string): void {
+  if ((parse !== yamlParser && !/yaml/i.test(type)) || new Blob([text]).size <= MAX_YAML_BYTES) return;
+  throw new HttpError(413, `The body is larger than the limit of ${MAX_YAML_BYTES} bytes for YAML (maxBodyBytes)`);
 }

@@ -5,6 +5,7 @@ import { HttpError } from "../http/errors.ts";
 import { Fields } from "../http/fields.ts";
 import { readForm } from "../http/form.ts";
 import { checkDepth, parseJson } from "../http/json.ts";
+import { checkYamlSize } from "../http/yaml-codec.ts";
 import type { Exchange } from "../pipeline/exchange.ts";
 import type { MaybePromise } from "../pipeline/outcome.ts";
 import type { ActionInfo } from "../routing/table.ts";
@@ -82,6 +83,7 @@ export class BodyReader {
   async #parseWith(parser: ParserEntry & { parse: unknown }, content: string | Uint8Array): Promise<unknown> {
     if (content.length === 0) return undefined;
     try {
+      if (typeof content === "string" && this.action.maxBodyBytes === undefined) checkYamlSize(parser, content);
       const value = await (parser.parse as (content: unknown) => unknown)(content);
       checkDepth(value, this.limits.jsonDepth);
       return value;
