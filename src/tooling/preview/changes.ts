@@ -2,7 +2,7 @@ import { watch } from "node:fs";
 import type { ServerEvent } from "../../http/sse.ts";
 
 // An editor saves in several steps, and the file is whole only after the last.
-const SETTLING = 50;
+const DEBOUNCE_MS = 50;
 
 /** One event at once, and one after each change under the folders. Cancelling the stream stops the watching. */
 export function folderChanges(folders: readonly string[]): ReadableStream<ServerEvent> {
@@ -16,7 +16,7 @@ export function folderChanges(folders: readonly string[]): ReadableStream<Server
       };
       const changed = (): void => {
         clearTimeout(timer);
-        timer = setTimeout(announce, SETTLING);
+        timer = setTimeout(announce, DEBOUNCE_MS);
       };
       for (const folder of folders) {
         const watcher = watch(folder, { recursive: true }, changed).on("error", changed);

@@ -5,7 +5,6 @@ import type { RequestContext } from "../../pipeline/context.ts";
 import { MOUNTED_MCP, type Site } from "../../mcp/site.ts";
 import { folderChanges } from "./changes.ts";
 import { previewerPage, sandboxPage } from "./pages.ts";
-import { VARIABLES } from "./variables.ts";
 
 /** Where the previewer is, and which MCP server it is a client of. */
 export interface CardPreviewerOptions {
@@ -40,7 +39,6 @@ export function mountCardPreviewer(app: App, options: CardPreviewerOptions = {})
       home: root + home,
       mcp: root + ((mcp ?? servers().find(({ path }) => path)?.path ?? "/mcp") || "/"),
       tool: params.tool,
-      variables: VARIABLES,
     });
   };
   app.handle("GET", home, page);

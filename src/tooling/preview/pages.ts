@@ -1,20 +1,22 @@
 import { HttpError } from "../../http/errors.ts";
-import { isData, parseJson } from "./browser/elements.ts";
-import type { Config } from "./browser/types.ts";
-import { pageScript, sandboxScript } from "./scripts.ts";
-import { STYLES } from "./styles.ts";
+import { parseIfJson } from "../../http/json.ts";
+import { PAGE_SCRIPT, SANDBOX_SCRIPT, STYLES } from "./bundle.generated.ts";
+import type { Config } from "./config.ts";
 
 // A host, as CSP writes one. Anything else could add a keyword or a directive to the policy.
 const HOST_SOURCE = /^((https?|wss?):\/\/)?(\*\.)?[\w-]+(\.[\w-]+)*(:(\d+|\*))?(\/[\w\-./~%@+]*)?$/i;
 
-/** The index or a tool's page. The script builds it, so nothing of the user's is ever markup. */
+/** The index or a tool's page. The script builds the DOM, so the app's names and descriptions need no HTML escaping. */
 export function previewerPage(config: Config): Response {
   const nonce = crypto.randomUUID();
+  // An escaped "<" cannot end the script element.
+  const json = JSON.stringify(config).replaceAll("<", "\\u003c");
   const head = `<meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Card previewer</title>
 <link rel="icon" href="data:,">
 <style nonce="${nonce}">${STYLES}</style>
-<script type="module" nonce="${nonce}">${pageScript(config)}</script>`;
+<script type="application/json" id="config">${json}</script>
+<script type="module" nonce="${nonce}">${PAGE_SCRIPT}</script>`;
   return page(head, {
     "default-src": ["'none'"],
     "script-src": [`'nonce-${nonce}'`],
@@ -32,11 +34,13 @@ export function previewerPage(config: Config): Response {
  * `'self'` is left out: in a real host it is never the app.
  */
 export function sandboxPage(cspJson: string): Response {
-  const csp = parseJson(cspJson);
-  if (!isData(csp)) throw new HttpError(400, `Cannot read "csp": give a JSON object`);
-  const domains = (list: string) => [csp[list]].flat().filter(isHostSource);
+  const csp = parseIfJson(cspJson, Infinity, false);
+  if (!csp || typeof csp !== "object" || Array.isArray(csp)) {
+    throw new HttpError(400, `Cannot read "csp": give a JSON object`);
+  }
+  const domains = (list: string) => [Reflect.get(csp, list)].flat().filter(isHostSource);
   const resources = domains("resourceDomains");
-  return page(`<script type="module">${sandboxScript()}</script>`, {
+  return page(`<script type="module">${SANDBOX_SCRIPT}</script>`, {
     "default-src": [],
     "script-src": ["'unsafe-inline'", ...resources],
     "style-src": ["'unsafe-inline'", ...resources],
@@ -65,7 +69,7 @@ function page(head: string, policy: Record<string, readonly string[]>): Response
       "content-type": "text/html; charset=utf-8",
       "content-security-policy": directives.join("; "),
       "cache-control": "no-store",
-      // The query holds request headers.
+      // The page's URL holds request headers, such as API keys.
       "referrer-policy": "strict-origin",
       "x-content-type-options": "nosniff",
     },

@@ -1,10 +1,7 @@
-// Where the card stands. Its `data-state` is public: users' tests wait for it.
-import type { Frame, Window } from "./dom.ts";
+// The area that shows the card. Its `data-state` is public: users' tests wait for it.
 import { button, h } from "./elements.ts";
 import { currentViewport } from "./link.ts";
 import type { Data, Widget } from "./types.ts";
-
-declare const self: Window;
 
 export type State = "loading" | "waiting" | "ready" | "error";
 export type Mode = "inline" | "fullscreen";
@@ -17,7 +14,7 @@ export interface Stage extends Widget {
   /** Takes the width of the viewport in the query. */
   fitViewport(): void;
   dimensions(): Data;
-  show(frame: Frame, bordered: boolean): void;
+  show(frame: HTMLIFrameElement, bordered: boolean): void;
   clear(): void;
 }
 
@@ -59,7 +56,7 @@ export function createStage(onChange: () => void): Stage {
     },
   };
 
-  new self.ResizeObserver(() => {
+  new ResizeObserver(() => {
     size.textContent = `${device.clientWidth} × ${device.clientHeight}`;
     onChange();
   }).observe(device);

@@ -21,7 +21,7 @@ export async function loadCatalogue(config: Config): Promise<Catalogue> {
   return { listed, all, find: async (name) => named(listed, name) ?? named(await all(), name) };
 }
 
-export async function openToolboxes(config: Config): Promise<Tool[]> {
+async function openToolboxes(config: Config): Promise<Tool[]> {
   const call = async (name: string, input: Data): Promise<Data> =>
     (await request<ToolResult>(config, "tools/call", { name, arguments: input })).structuredContent ?? {};
   const { toolboxes = [] } = await call("list_toolboxes", {}) as { toolboxes?: { name: string }[] };
@@ -29,7 +29,7 @@ export async function openToolboxes(config: Config): Promise<Tool[]> {
   return (await Promise.all(opened)).flat();
 }
 
-export async function allPages(load: (cursor: unknown) => Promise<Data>): Promise<Tool[]> {
+async function allPages(load: (cursor: unknown) => Promise<Data>): Promise<Tool[]> {
   const tools: Tool[] = [];
   let cursor: unknown;
   do {

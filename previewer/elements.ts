@@ -1,21 +1,21 @@
-import type { Element, ElementOf, Window } from "./dom.ts";
-
-declare const self: Window;
-
 type Attributes = Record<string, string | number | boolean | undefined>;
-type Child = Element | string | false | undefined;
+type Child = HTMLElement | string | false | undefined;
 
 /** Makes an element. A string child is always text, never markup. */
-export function h<Tag extends string>(tag: Tag, attributes: Attributes = {}, ...children: Child[]): ElementOf<Tag> {
-  const element = self.document.createElement(tag);
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== undefined && value !== false) element.setAttribute(name, value === true ? "" : String(value));
   }
-  element.append(...children.filter(Boolean));
-  return element as ElementOf<Tag>;
+  element.append(...children.filter((child): child is HTMLElement | string => Boolean(child)));
+  return element;
 }
 
-export function button(label: string, attributes: Attributes, onClick: () => void): Element {
+export function button(label: string, attributes: Attributes, onClick: () => void): HTMLElement {
   const element = h("button", { type: "button", ...attributes }, label);
   element.addEventListener("click", onClick);
   return element;
@@ -27,7 +27,7 @@ export function segmented<Choice extends string>(
   choices: readonly Choice[],
   chosen: Choice,
   onChoose: (choice: Choice) => void,
-): Element {
+): HTMLElement {
   const buttons = choices.map((choice) =>
     button(choice[0].toUpperCase() + choice.slice(1), { "aria-pressed": String(choice === chosen) }, () => {
       buttons.forEach((other, at) => other.setAttribute("aria-pressed", String(choices[at] === choice)));
@@ -38,7 +38,7 @@ export function segmented<Choice extends string>(
 }
 
 /** Indented, coloured JSON. */
-export function jsonBlock(value: unknown): Element {
+export function jsonBlock(value: unknown): HTMLElement {
   const tokens = stringify(value).split(/("[^"\\]*(?:\\.[^"\\]*)*":?)/);
   const block = h("pre");
   tokens.forEach((token, at) => {
@@ -47,7 +47,7 @@ export function jsonBlock(value: unknown): Element {
   return block;
 }
 
-export function stringify(value: unknown): string {
+function stringify(value: unknown): string {
   try {
     return JSON.stringify(value, null, 2) ?? String(value);
   } catch (error) {

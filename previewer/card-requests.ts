@@ -1,41 +1,37 @@
 // The host's answers to what a card asks of the app and of the user.
 import { type Catalogue, isVisibleTo, writes } from "./catalogue.ts";
 import { callTool, request, rpcError } from "./client.ts";
-import type { Window } from "./dom.ts";
 import type { Inspector } from "./inspector.ts";
 import type { Config, Data, ToolResult } from "./types.ts";
 
-declare const self: Window;
-
-export interface Surroundings {
+export interface HostServices {
   readonly config: Config;
   readonly catalogue: Catalogue;
   readonly inspector: Inspector;
 }
 
-export function hostCapabilities(): Data {
-  const content = { text: {}, image: {}, audio: {}, resource: {}, resourceLink: {} };
-  return {
-    serverTools: {},
-    serverResources: {},
-    openLinks: {},
-    logging: {},
-    message: content,
-    updateModelContext: { ...content, structuredContent: {} },
-  };
-}
+const CONTENT_TYPES = { text: {}, image: {}, audio: {}, resource: {}, resourceLink: {} };
 
-export function answerRequest(around: Surroundings, method: string, params: Data): object | Promise<object> {
+export const HOST_CAPABILITIES = {
+  serverTools: {},
+  serverResources: {},
+  openLinks: {},
+  logging: {},
+  message: CONTENT_TYPES,
+  updateModelContext: { ...CONTENT_TYPES, structuredContent: {} },
+};
+
+export function answerRequest(services: HostServices, method: string, params: Data): object | Promise<object> {
   switch (method) {
     case "tools/call":
-      return callForCard(around, params);
+      return callForCard(services, params);
     case "resources/read":
     case "resources/list":
     case "resources/templates/list":
-      return request(around.config, method, params);
+      return request(services.config, method, params);
     case "ui/open-link":
       return openLink(String(params.url));
-    // There is no model to tell, so the log is all that these reach.
+    // The previewer has no model to pass these to, so they are only logged.
     case "ui/message":
     case "ui/update-model-context":
     case "ping":
@@ -45,13 +41,13 @@ export function answerRequest(around: Surroundings, method: string, params: Data
   }
 }
 
-export async function callForCard({ config, catalogue, inspector }: Surroundings, params: Data): Promise<ToolResult> {
+async function callForCard({ config, catalogue, inspector }: HostServices, params: Data): Promise<ToolResult> {
   const refusal = (cause: string) => rpcError(-32602, `Cannot call "${params.name}" from a card: ${cause}`);
   const tool = await catalogue.find(params.name);
   if (!tool) throw refusal("the app has no such tool");
   if (!isVisibleTo("app", tool)) throw refusal("it is for the model only");
   // A click inside the card counts for the page too.
-  if (writes(tool) && self.navigator.userActivation?.hasBeenActive === false) {
+  if (writes(tool) && navigator.userActivation?.hasBeenActive === false) {
     throw refusal("it writes, and nobody has clicked yet");
   }
   if (!catalogue.listed.includes(tool)) {
@@ -61,11 +57,11 @@ export async function callForCard({ config, catalogue, inspector }: Surroundings
   return callTool(config, tool, params.arguments ?? {});
 }
 
-export function openLink(text: string): Data {
+function openLink(text: string): Data {
   const url = URL.parse(text);
   if (url?.protocol !== "https:" && url?.protocol !== "http:") {
     throw rpcError(-32602, `Cannot open "${text}": it is not an http or https URL`);
   }
-  self.open(url, "_blank", "noopener,noreferrer");
+  globalThis.open(url, "_blank", "noopener,noreferrer");
   return {};
 }

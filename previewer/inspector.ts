@@ -1,7 +1,9 @@
 // The log of messages and the raw result.
-import type { Element } from "./dom.ts";
 import { button, h, jsonBlock } from "./elements.ts";
 import type { ToolResult, Widget } from "./types.ts";
+
+const MAX_ENTRIES = 500;
+const SOURCE_LABELS = { in: "card → host", out: "host → card", server: "host → app", host: "host", sandbox: "sandbox" };
 
 export interface Entry {
   /** `in` is from the card to the host and `out` the other way. */
@@ -44,7 +46,7 @@ export function createInspector(): Inspector {
     log(entry) {
       const following = entries.scrollHeight - entries.scrollTop - entries.clientHeight < 24;
       entries.append(logRow(entry));
-      if (entries.childElementCount > 500) entries.firstElementChild?.remove();
+      if (entries.childElementCount > MAX_ENTRIES) entries.firstElementChild?.remove();
       if (following) entries.scrollTop = entries.scrollHeight;
       if (entry.level === "error") countProblems(problemCount + 1);
     },
@@ -55,11 +57,10 @@ export function createInspector(): Inspector {
   };
 }
 
-export function logRow({ source, title, note, level, data }: Entry): Element {
-  const sources = { in: "card → host", out: "host → card", server: "host → app", host: "host", sandbox: "sandbox" };
+function logRow({ source, title, note, level, data }: Entry): HTMLElement {
   const line = [
     h("time", {}, new Date().toTimeString().slice(0, 8)),
-    h("span", { class: "source" }, sources[source]),
+    h("span", { class: "source" }, SOURCE_LABELS[source]),
     h("span", { class: "what" }, title, note && " ", note && h("span", { class: "note" }, note)),
   ];
   const attributes = { class: "entry", "data-source": source, "data-level": level };

@@ -1,16 +1,28 @@
-import type { Control, Element } from "./dom.ts";
 import { h, isData, parseJson } from "./elements.ts";
-import { asText, choicesOf, choiceText, type Field, fieldsOf, flatten, queryName } from "./fields.ts";
-import { readFields, type Reading, type Texts, textsFromQuery } from "./fields.ts";
+import {
+  asText,
+  choicesOf,
+  choiceText,
+  type Field,
+  fieldsOf,
+  flatten,
+  queryName,
+  readFields,
+  type Reading,
+  type Texts,
+  textsFromQuery,
+} from "./fields.ts";
 import { currentQuery, isSetting, updateQuery } from "./link.ts";
 import type { Tool, ToolResult, Widget } from "./types.ts";
 
+type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
+
 export interface Form extends Widget {
   /** The names in the link that are neither a setting nor an argument. */
-  readonly strays: readonly string[];
-  /** Reads the arguments and marks the wrong ones. With `insist`, it marks the missing ones too. */
-  read(insist: boolean): Reading;
-  /** Puts each of the server's complaints beside its field. */
+  readonly unknownParams: readonly string[];
+  /** Reads the arguments and marks the wrong ones. With `markMissing`, it marks the missing ones too. */
+  read(markMissing: boolean): Reading;
+  /** Shows each of the server's validation errors beside its field. */
   showIssues(result: ToolResult): void;
 }
 
@@ -29,7 +41,7 @@ export function createForm(tool: Tool, onEdit: () => void, onSubmit: () => void)
     onEdit();
   };
 
-  const render = (field: Field): Element => {
+  const render = (field: Field): HTMLElement => {
     const id = `field-${markers.size}`;
     const error = h("p", { class: "error", id: `${id}-error` });
     const hint = field.schema.description && h("p", { class: "hint" }, field.schema.description);
@@ -61,11 +73,11 @@ export function createForm(tool: Tool, onEdit: () => void, onSubmit: () => void)
   const known = flatten(fields).map(({ name }) => queryName(name));
   return {
     element,
-    strays: [...new Set(query.keys())].filter((name) => !isSetting(name) && !known.includes(name)),
-    read(insist) {
+    unknownParams: [...new Set(query.keys())].filter((name) => !isSetting(name) && !known.includes(name)),
+    read(markMissing) {
       const reading = readFields(fields, texts);
       for (const [name, mark] of markers) {
-        mark(reading.invalid.get(name) ?? (insist && reading.missing.includes(name) ? "Fill this in" : ""));
+        mark(reading.invalid.get(name) ?? (markMissing && reading.missing.includes(name) ? "Fill this in" : ""));
       }
       return reading;
     },
@@ -83,7 +95,7 @@ export function createForm(tool: Tool, onEdit: () => void, onSubmit: () => void)
 }
 
 /** The `issues` of a problem document in a failed result, by the path of their argument. */
-export function issuesOf({ isError, structuredContent, content }: ToolResult): { path: string; message: string }[] {
+function issuesOf({ isError, structuredContent, content }: ToolResult): { path: string; message: string }[] {
   const { issues } = problemOf({ structuredContent, content });
   if (!isError || !Array.isArray(issues)) return [];
   return issues.filter(isData).filter(({ message }) => message).map(({ name, in: place, message }) => ({
@@ -98,7 +110,7 @@ export function problemOf({ structuredContent, content }: ToolResult): Record<st
   return isData(envelope) && isData(envelope.body) ? envelope.body : {};
 }
 
-export function controlFor({ name, kind, schema }: Field, texts: Texts, onInput: (text: string) => void): Control {
+function controlFor({ name, kind, schema }: Field, texts: Texts, onInput: (text: string) => void): Control {
   const text = texts.get(name) ?? "";
   const sample = schema.default ?? schema.examples?.[0];
   const placeholder = sample === undefined ? undefined : asText(sample);
@@ -127,7 +139,7 @@ export function controlFor({ name, kind, schema }: Field, texts: Texts, onInput:
 }
 
 /** An instant as a `datetime-local` control wants it. */
-export function localTime(text: string): string {
+function localTime(text: string): string {
   const date = new Date(text);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 19) ?? "";
 }

@@ -1,22 +1,22 @@
 // The query is the page's whole state, so that any state is a link.
-import type { Window } from "./dom.ts";
 
-declare const self: Window;
+export const THEMES = ["light", "dark"] as const;
+export const VIEWPORTS = ["desktop", "tablet", "mobile"] as const;
 
-export type Theme = "light" | "dark";
-export type Viewport = "desktop" | "tablet" | "mobile";
+type Theme = (typeof THEMES)[number];
+type Viewport = (typeof VIEWPORTS)[number];
 
 export function currentQuery(): URLSearchParams {
-  return new URLSearchParams(self.location.search);
+  return new URLSearchParams(location.search);
 }
 
 /** Replaces the query's entries whose names `isReplaced` picks. */
 export function updateQuery(isReplaced: (name: string) => boolean, entries: readonly [string, string][]): void {
-  const url = new URL(self.location.href);
+  const url = new URL(location.href);
   url.search = String(
     new URLSearchParams([...[...url.searchParams].filter(([name]) => !isReplaced(name)), ...entries]),
   );
-  self.history.replaceState(null, "", url);
+  history.replaceState(null, "", url);
 }
 
 export function setSetting(setting: "theme" | "viewport_size", value: string): void {
@@ -31,35 +31,27 @@ export function isSetting(name: string): boolean {
   return name === "theme" || name === "viewport_size" || isHeader(name);
 }
 
-export function themes(): Theme[] {
-  return ["light", "dark"];
-}
-
-export function viewports(): Viewport[] {
-  return ["desktop", "tablet", "mobile"];
-}
-
-export function chosen<Choice extends string>(setting: string, choices: readonly Choice[]): Choice | undefined {
+function chosen<Choice extends string>(setting: string, choices: readonly Choice[]): Choice | undefined {
   const text = currentQuery().get(setting)?.toLowerCase();
   return choices.find((choice) => choice === text);
 }
 
 export function currentTheme(): Theme {
-  return chosen("theme", themes()) ?? (self.matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+  return chosen("theme", THEMES) ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
 }
 
 export function currentViewport(): Viewport {
-  return chosen("viewport_size", viewports()) ?? "desktop";
+  return chosen("viewport_size", VIEWPORTS) ?? "desktop";
 }
 
 export function currentHeaders(): [string, string][] {
   return [...currentQuery()].filter(([name]) => isHeader(name)).map(([name, value]) => [name.slice(7), value]);
 }
 
-/** Says which settings in the query have a value that means nothing. */
+/** A warning for each setting in the query whose value is not one of its choices. */
 export function unknownSettings(): string[] {
   const query = currentQuery();
-  return Object.entries({ theme: themes(), viewport_size: viewports() })
+  return Object.entries({ theme: THEMES, viewport_size: VIEWPORTS })
     .filter(([name, choices]) => query.get(name) && !chosen<string>(name, choices))
     .map(([name, choices]) => `Cannot use "${query.get(name)}" as ${name}: use ${choices.join(", ")}`);
 }
@@ -71,5 +63,5 @@ export function linkTo(path: string): string {
 }
 
 export function resolve(path: string): URL {
-  return new URL(path, self.location.href);
+  return new URL(path, location.href);
 }

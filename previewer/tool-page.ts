@@ -1,20 +1,21 @@
 import { cardName, cardUri, type Catalogue, loadCatalogue, writes } from "./catalogue.ts";
-import { toolBadges, topBar, watchCards } from "./chrome.ts";
+import { toolBadges, topBar, watchCards } from "./layout.ts";
 import { callTool, readCard } from "./client.ts";
-import type { Element } from "./dom.ts";
 import { h, messageOf, segmented } from "./elements.ts";
 import { createForm, type Form, problemOf } from "./form.ts";
 import { headersEditor } from "./headers.ts";
 import { type Host, hostCard } from "./host.ts";
 import { createInspector } from "./inspector.ts";
-import { currentViewport, setSetting, unknownSettings, viewports } from "./link.ts";
+import { currentViewport, setSetting, unknownSettings, VIEWPORTS } from "./link.ts";
 import { createStage } from "./stage.ts";
 import type { Call, Card, Config, Tool, ToolResult } from "./types.ts";
 
 /** Why the page is brought up to date. Only a click runs a tool that writes, and a reload runs nothing twice. */
 type Cause = "link" | "edit" | "click" | "reload";
 
-export function toolPage(config: Config, name: string): Element[] {
+const DEBOUNCE_MS = 300;
+
+export function toolPage(config: Config, name: string): HTMLElement[] {
   const inspector = createInspector();
   const stage = createStage(() => host?.syncContext());
   const panel = h("div", { class: "panel" }, h("h1", {}, name));
@@ -46,10 +47,13 @@ export function toolPage(config: Config, name: string): Element[] {
     if (described?.tool === signature) return described.form;
     const form = createForm(tool, () => {
       clearTimeout(typing);
-      typing = setTimeout(() => writes(tool) && (call || queued.has("click")) ? form.read(false) : update("edit"), 300);
+      typing = setTimeout(
+        () => writes(tool) && (call || queued.has("click")) ? form.read(false) : update("edit"),
+        DEBOUNCE_MS,
+      );
     }, () => update("click"));
     panel.replaceChildren(toolSummary(tool), form.element);
-    for (const stray of form.strays) warn(`Ignored "${stray}" in the link: the tool has no such argument`);
+    for (const param of form.unknownParams) warn(`Ignored "${param}" in the link: the tool has no such argument`);
     described = { tool: signature, form };
     return form;
   };
@@ -60,7 +64,7 @@ export function toolPage(config: Config, name: string): Element[] {
     else if (missing.length > 0) await stop("waiting", `Fill in ${missing.join(", ")} to run the tool.`);
     else if (writes(tool) && cause !== "click") await stop("waiting", "This tool writes, so it waits for Run tool.");
     else {
-      // A slow read gives way to newer arguments. A write is always seen through.
+      // Newer arguments abort a call that only reads. A call that writes is never aborted.
       reading = writes(tool) ? undefined : new AbortController();
       const result = await callTool(config, tool, input, reading?.signal).catch((error) => {
         if (!reading?.signal.aborted) throw error;
@@ -128,7 +132,7 @@ export function toolPage(config: Config, name: string): Element[] {
     });
   };
 
-  const viewport = segmented("Viewport", viewports(), currentViewport(), (choice) => {
+  const viewport = segmented("Viewport", VIEWPORTS, currentViewport(), (choice) => {
     setSetting("viewport_size", choice);
     stage.fitViewport();
     host?.syncContext();
@@ -145,7 +149,7 @@ export function toolPage(config: Config, name: string): Element[] {
   ];
 }
 
-export function toolSummary(tool: Tool): Element {
+function toolSummary(tool: Tool): HTMLElement {
   const uri = cardUri(tool);
   return h(
     "section",
@@ -156,7 +160,7 @@ export function toolSummary(tool: Tool): Element {
   );
 }
 
-export function failureOf(result: ToolResult): string {
+function failureOf(result: ToolResult): string {
   const { detail, error, title } = problemOf(result);
   const cause = [detail, error, title, result.content?.[0]?.text].find((text) => typeof text === "string");
   return cause ? `The tool failed: ${cause}` : "The tool failed";

@@ -1,4 +1,3 @@
-import type { Element } from "./dom.ts";
 import { button, h } from "./elements.ts";
 import { currentHeaders, isHeader, updateQuery } from "./link.ts";
 
@@ -15,7 +14,7 @@ export function headerProblem(name: string, value: string): string | undefined {
 }
 
 /** Edits the `header.<Name>` entries of the query. `onChange` runs when an edit is finished. */
-export function headersEditor(onChange: () => void): Element {
+export function headersEditor(onChange: () => void): HTMLElement {
   const readers = new Set<() => [string, string]>();
   const rows = h("div", { class: "header-rows" });
   const save = () => {
@@ -23,7 +22,7 @@ export function headersEditor(onChange: () => void): Element {
     updateQuery(isHeader, named.map(([name, value]) => [`header.${name}`, value]));
   };
 
-  const addRow = (name: string, value: string): Element => {
+  const addRow = (name: string, value: string): HTMLElement => {
     const plain = { autocomplete: "off", spellcheck: "false" };
     const nameInput = h("input", { ...plain, value: name, placeholder: "Name", "aria-label": "Header name" });
     const valueInput = h("input", { ...plain, value, placeholder: "Value", "aria-label": "Header value" });

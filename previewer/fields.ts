@@ -1,4 +1,4 @@
-// Between a tool's input schema, the text of its form or link, and its arguments.
+// Turns a tool's input schema into form fields, and the text in those fields or in a link into arguments.
 import { isData, parseJson } from "./elements.ts";
 import { isSetting } from "./link.ts";
 import type { Data, Schema } from "./types.ts";
@@ -44,7 +44,7 @@ export function fieldsOf(parent: Schema, prefix = ""): Field[] {
   });
 }
 
-export function kindOf(schema: Schema): Kind {
+function kindOf(schema: Schema): Kind {
   const types = [schema.type].flat().filter((type) => type !== "null");
   const type = types.length === 1 ? types[0] : undefined;
   if (schema.enum || type === "boolean") return "choice";
@@ -66,7 +66,7 @@ export function asText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
-/** A field's name in the query, where the page's own settings come first. */
+/** A field's name in the query. It gets the prefix `arg.` if one of the page's settings has that name. */
 export function queryName(name: string): string {
   return isSetting(name) || name.startsWith("arg.") ? `arg.${name}` : name;
 }
@@ -87,7 +87,7 @@ export function textsFromQuery(fields: readonly Field[], query: URLSearchParams)
 }
 
 /** The value that a text stands for. Bounds and formats are left to the server, which knows them all. */
-export function parseValue(schema: Schema, text: string): unknown {
+function parseValue(schema: Schema, text: string): unknown {
   const kind = kindOf(schema);
   const expected = (what: string) => new Error(`Expected ${what}, not ${JSON.stringify(text)}`);
   if (kind === "text" || kind === "date" || kind === "date-time") return text;

@@ -4,13 +4,15 @@ import { headerProblem } from "./headers.ts";
 import { currentHeaders, resolve } from "./link.ts";
 import type { Card, Config, Data, Message, Schema, Tool, ToolResult } from "./types.ts";
 
+const PROTOCOL_VERSION = "2026-07-28";
+export const PREVIEWER_INFO = { name: "oribi-card-previewer", version: "1.0.0" };
+
 export async function request<Result = Data>(
   config: Config,
   method: string,
   params: Data = {},
   { mirrored = [], signal }: { mirrored?: [string, unknown][]; signal?: AbortSignal } = {},
 ): Promise<Result> {
-  const version = "2026-07-28";
   const headers = new Headers();
   for (const [name, value] of currentHeaders()) {
     const problem = headerProblem(name, value);
@@ -20,7 +22,7 @@ export async function request<Result = Data>(
   headers.set("content-type", "application/json");
   headers.set("accept", "application/json, text/event-stream");
   const repeated: [string, unknown][] = [
-    ["mcp-protocol-version", version],
+    ["mcp-protocol-version", PROTOCOL_VERSION],
     ["mcp-method", method],
     ["mcp-name", params.name ?? params.uri],
   ];
@@ -28,8 +30,8 @@ export async function request<Result = Data>(
     if (value !== undefined && value !== null) headers.set(name, headerText(String(value)));
   }
   const _meta = {
-    "io.modelcontextprotocol/protocolVersion": version,
-    "io.modelcontextprotocol/clientInfo": previewerInfo(),
+    "io.modelcontextprotocol/protocolVersion": PROTOCOL_VERSION,
+    "io.modelcontextprotocol/clientInfo": PREVIEWER_INFO,
     "io.modelcontextprotocol/clientCapabilities": {
       extensions: { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } },
     },
@@ -48,21 +50,17 @@ export async function request<Result = Data>(
   throw new Error(`Cannot use the MCP server at ${url.pathname}, which answered ${response.status}${hint}`);
 }
 
-export function previewerInfo(): Data {
-  return { name: "oribi-card-previewer", version: "1.0.0" };
-}
-
 export function rpcError(code: number, message: string): Error {
   return Object.assign(new Error(message), { code });
 }
 
-export function headerText(text: string): string {
+function headerText(text: string): string {
   if (/^[!-~]+$/.test(text) && !text.startsWith("=?")) return text;
   return `=?base64?${btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(""))}?=`;
 }
 
 /** The JSON-RPC response in a body, which is the last event if the body is a stream. */
-export async function readAnswer(response: Response): Promise<Message> {
+async function readAnswer(response: Response): Promise<Message> {
   const text = await response.text();
   const streamed = response.headers.get("content-type")?.startsWith("text/event-stream");
   const lines = (event: string) => event.split("\n").filter((line) => line.startsWith("data:"));
@@ -71,7 +69,7 @@ export async function readAnswer(response: Response): Promise<Message> {
 }
 
 /** The arguments that the schema wants repeated as headers. */
-export function mirroredParams(schema: Schema, value: unknown): [string, unknown][] {
+function mirroredParams(schema: Schema, value: unknown): [string, unknown][] {
   if (schema["x-mcp-header"]) return [[`mcp-param-${schema["x-mcp-header"]}`, value]];
   if (!isData(value)) return [];
   return Object.entries(schema.properties ?? {}).flatMap(([name, property]) => mirroredParams(property, value[name]));

@@ -1,18 +1,4 @@
-import type { Element } from "./dom.ts";
-
-/** What the server tells the page. */
-export interface Config {
-  readonly name: string;
-  readonly version: string;
-  /** The previewer's own path, relative to the page. */
-  readonly home: string;
-  /** The MCP server's path, relative to the page. */
-  readonly mcp: string;
-  /** Absent on the index. */
-  readonly tool?: string;
-  /** The standard style variables, which the page and the card share. */
-  readonly variables: Readonly<Record<string, string>>;
-}
+export type { Config } from "../src/tooling/preview/config.ts";
 
 export type Data = Record<string, unknown>;
 
@@ -68,13 +54,13 @@ export interface Message {
   readonly error?: { readonly code: number; readonly message: string };
 }
 
-/** What the sandbox saw happen to its card. */
+/** What the sandbox frame reports about its card: errors, blocked requests and progress. */
 export type Report =
   | { readonly kind: "blocked"; readonly url: string; readonly directive: string }
   | { readonly kind: "threw" | "missing"; readonly text: string }
   | { readonly kind: "loaded" | "delivered" };
 
-/** A part of a page. */
+/** A component: an element, and whatever methods update it. */
 export interface Widget {
-  readonly element: Element;
+  readonly element: HTMLElement;
 }

@@ -1,10 +1,7 @@
 // JSON-RPC with one frame, over postMessage. Everything but the sandbox's own messages is logged.
-import type { Frame, Window } from "./dom.ts";
 import { isData, messageOf } from "./elements.ts";
 import type { Entry, Inspector } from "./inspector.ts";
 import type { Data, Message } from "./types.ts";
-
-declare const self: Window;
 
 export interface Handlers {
   /** Gives the result, or throws an error that may have a `code`. */
@@ -18,7 +15,12 @@ export interface Channel {
   request(method: string): Promise<void>;
 }
 
-export function openChannel(frame: Frame, inspector: Inspector, signal: AbortSignal, handlers: Handlers): Channel {
+export function openChannel(
+  frame: HTMLIFrameElement,
+  inspector: Inspector,
+  signal: AbortSignal,
+  handlers: Handlers,
+): Channel {
   const pending = new Map<unknown, { method: string; answered: () => void }>();
   let lastId = 0;
 
@@ -30,7 +32,7 @@ export function openChannel(frame: Frame, inspector: Inspector, signal: AbortSig
     if (signal.aborted) return;
     const message = { jsonrpc: "2.0", ...fields };
     record("out", message, answering);
-    // The frame has no origin that could be named.
+    // A sandboxed frame's origin is opaque, so "*" is the only target that reaches it.
     frame.contentWindow?.postMessage(message, "*");
   };
   const answer = async (id: string | number, method: string, params: Data): Promise<void> => {
@@ -41,7 +43,7 @@ export function openChannel(frame: Frame, inspector: Inspector, signal: AbortSig
     }
   };
 
-  self.addEventListener("message", ({ source, data }) => {
+  addEventListener("message", ({ source, data }) => {
     if (source !== frame.contentWindow) return;
     if (!isMessage(data)) {
       return inspector.log({
@@ -68,14 +70,14 @@ export function openChannel(frame: Frame, inspector: Inspector, signal: AbortSig
   };
 }
 
-export function isMessage(data: unknown): data is Message {
+function isMessage(data: unknown): data is Message {
   if (!isData(data) || data.jsonrpc !== "2.0" || (data.params !== undefined && !isData(data.params))) return false;
   const hasId = typeof data.id === "string" || typeof data.id === "number";
   return data.method === undefined ? hasId : typeof data.method === "string" && (hasId || data.id === undefined);
 }
 
 /** The part of a message that is worth seeing without opening it. */
-export function summarise({ method, params = {}, result, error }: Message): Pick<Entry, "note" | "level"> {
+function summarise({ method, params = {}, result, error }: Message): Pick<Entry, "note" | "level"> {
   if (error) return { note: String(error.message), level: "error" };
   if (result?.isError || params.isError) return { note: "failed", level: "error" };
   if (!method) return { note: "result" };

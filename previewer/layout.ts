@@ -1,16 +1,13 @@
 // What the index and the tools' pages share.
 import { isVisibleTo, writes } from "./catalogue.ts";
-import type { Element, Window } from "./dom.ts";
 import { h, segmented } from "./elements.ts";
-import { currentTheme, linkTo, resolve, setSetting, themes } from "./link.ts";
+import { currentTheme, linkTo, resolve, setSetting, THEMES } from "./link.ts";
 import type { Config, Tool } from "./types.ts";
 
-declare const self: Window;
-
-export function topBar(config: Config, onTheme: () => void, ...controls: Element[]): Element {
-  const applyTheme = () => self.document.documentElement.dataset.theme = currentTheme();
+export function topBar(config: Config, onTheme: () => void, ...controls: HTMLElement[]): HTMLElement {
+  const applyTheme = () => document.documentElement.dataset.theme = currentTheme();
   applyTheme();
-  const theme = segmented("Theme", themes(), currentTheme(), (choice) => {
+  const theme = segmented("Theme", THEMES, currentTheme(), (choice) => {
     setSetting("theme", choice);
     applyTheme();
     onTheme();
@@ -21,13 +18,17 @@ export function topBar(config: Config, onTheme: () => void, ...controls: Element
 }
 
 /** A link that carries the settings as they are when it is followed. */
-export function pageLink(path: string, attributes: Record<string, string>, ...children: (Element | string)[]): Element {
+export function pageLink(
+  path: string,
+  attributes: Record<string, string>,
+  ...children: (HTMLElement | string)[]
+): HTMLElement {
   const link = h("a", { ...attributes, href: linkTo(path) }, ...children);
   link.addEventListener("click", () => link.setAttribute("href", linkTo(path)));
   return link;
 }
 
-export function toolBadges(tool: Tool): Element {
+export function toolBadges(tool: Tool): HTMLElement {
   return h(
     "span",
     { class: "badges" },
@@ -39,13 +40,13 @@ export function toolBadges(tool: Tool): Element {
 
 /** Calls back when a card may have changed: on an edit, and on connecting, since edits before that were missed. */
 export function watchCards(config: Config, onChange: () => void): void {
-  let source: InstanceType<Window["EventSource"]> | undefined;
+  let source: EventSource | undefined;
   // A browser has six connections for each host, so tabs in the background give theirs up.
   const follow = (): void => {
     source?.close();
-    source = self.document.hidden ? undefined : new self.EventSource(resolve(`${config.home}/changes`));
+    source = document.hidden ? undefined : new EventSource(resolve(`${config.home}/changes`));
     source?.addEventListener("message", onChange);
   };
-  self.document.addEventListener("visibilitychange", follow);
+  document.addEventListener("visibilitychange", follow);
   follow();
 }

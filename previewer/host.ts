@@ -1,14 +1,24 @@
 // The host's side of the MCP Apps protocol, for the life of one card.
-import { answerRequest, hostCapabilities, type Surroundings } from "./card-requests.ts";
+import { answerRequest, HOST_CAPABILITIES, type HostServices } from "./card-requests.ts";
 import { openChannel } from "./channel.ts";
-import { previewerInfo, rpcError } from "./client.ts";
-import type { Frame, Window } from "./dom.ts";
+import { PREVIEWER_INFO, rpcError } from "./client.ts";
 import { h, isData } from "./elements.ts";
 import { currentTheme, currentViewport } from "./link.ts";
 import type { Stage } from "./stage.ts";
 import type { Call, Card, Config, Data, Report } from "./types.ts";
+import { VARIABLES } from "./variables.ts";
 
-declare const self: Window;
+const CONNECT_TIMEOUT_MS = 5000;
+const TEARDOWN_TIMEOUT_MS = 250;
+/** The Permissions Policy feature for each permission that a card can ask for. */
+const FEATURES = {
+  camera: "camera",
+  microphone: "microphone",
+  geolocation: "geolocation",
+  clipboardWrite: "clipboard-write",
+};
+/** The list in a card's `csp` that feeds each directive. */
+const CSP_LISTS: Data = { "connect-src": "connectDomains", "frame-src": "frameDomains", "base-uri": "baseUriDomains" };
 
 export interface Host {
   /** Tells the card what has changed around it. */
@@ -17,22 +27,22 @@ export interface Host {
   close(): Promise<void>;
 }
 
-export function hostCard(around: Surroundings, stage: Stage, card: Card, call: Call, onShown: () => void): Host {
-  const { config, inspector } = around;
+export function hostCard(services: HostServices, stage: Stage, card: Card, call: Call, onShown: () => void): Host {
+  const { config, inspector } = services;
   const frame = cardFrame(config, card);
   const listening = new AbortController();
-  let told: Data | undefined;
+  let sentContext: Data | undefined;
   let initialized = false;
   let closing = false;
-  let silence: ReturnType<typeof setTimeout> | undefined;
+  let connectTimer: ReturnType<typeof setTimeout> | undefined;
 
   const syncContext = (): void => {
     if (!initialized) return;
     const now = changingContext(stage);
     const changes = Object.entries(now).filter(([name, value]) =>
-      JSON.stringify(value) !== JSON.stringify(told?.[name])
+      JSON.stringify(value) !== JSON.stringify(sentContext?.[name])
     );
-    told = now;
+    sentContext = now;
     if (changes.length > 0) channel.notify("ui/notifications/host-context-changed", Object.fromEntries(changes));
   };
 
@@ -40,13 +50,13 @@ export function hostCard(around: Surroundings, stage: Stage, card: Card, call: C
     if (!isData(appInfo) || !isData(appCapabilities) || typeof protocolVersion !== "string") {
       throw rpcError(-32602, "Cannot initialize: send appInfo, appCapabilities and protocolVersion");
     }
-    told = changingContext(stage);
+    sentContext = changingContext(stage);
     const { csp, permissions } = card.meta;
     return {
       protocolVersion: "2026-01-26",
-      hostInfo: previewerInfo(),
-      hostCapabilities: { ...hostCapabilities(), sandbox: { ...csp && { csp }, ...permissions && { permissions } } },
-      hostContext: { ...fixedContext(config, call), ...told },
+      hostInfo: PREVIEWER_INFO,
+      hostCapabilities: { ...HOST_CAPABILITIES, sandbox: { ...csp && { csp }, ...permissions && { permissions } } },
+      hostContext: { ...fixedContext(call), ...sentContext },
     };
   };
 
@@ -58,16 +68,16 @@ export function hostCard(around: Surroundings, stage: Stage, card: Card, call: C
     if (initialized) return;
     if (report.kind === "threw") stage.setState("error", `The card failed before it connected. ${report.text}`);
     if (report.kind === "loaded") {
-      const step = () => told ? "ui/notifications/initialized" : "a valid ui/initialize";
+      const step = () => sentContext ? "ui/notifications/initialized" : "a valid ui/initialize";
       const giveUp = () => stage.state() === "loading" && stage.setState("error", `The card has not sent ${step()}`);
-      silence = setTimeout(giveUp, 5000);
+      connectTimer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
     }
   };
 
   const channel = openChannel(frame, inspector, listening.signal, {
     onRequest(method, params) {
       if (method === "ui/initialize") return initialize(params);
-      if (method !== "ui/request-display-mode") return answerRequest(around, method, params);
+      if (method !== "ui/request-display-mode") return answerRequest(services, method, params);
       if (params.mode === "inline" || params.mode === "fullscreen") stage.setMode(params.mode);
       return { mode: stage.mode() };
     },
@@ -83,9 +93,9 @@ export function hostCard(around: Surroundings, stage: Stage, card: Card, call: C
           if (typeof params.height === "number") frame.style.setProperty("--height", `${Math.ceil(params.height)}px`);
           return;
         case "initialized":
-          if (!told || initialized) return;
+          if (!sentContext || initialized) return;
           initialized = true;
-          clearTimeout(silence);
+          clearTimeout(connectTimer);
           syncContext();
           channel.notify("ui/notifications/tool-input", { arguments: call.input });
           return channel.notify("ui/notifications/tool-result", call.result);
@@ -93,7 +103,7 @@ export function hostCard(around: Surroundings, stage: Stage, card: Card, call: C
     },
   });
   // The page's own policy is what stops a card from sending its frame to another site.
-  self.addEventListener("securitypolicyviolation", ({ blockedURI, effectiveDirective }) => {
+  addEventListener("securitypolicyviolation", ({ blockedURI, effectiveDirective }) => {
     if (effectiveDirective === "frame-src") onReport({ kind: "blocked", url: blockedURI, directive: "navigation" });
   }, { signal: listening.signal });
   stage.show(frame, card.meta.prefersBorder ?? true);
@@ -102,48 +112,45 @@ export function hostCard(around: Surroundings, stage: Stage, card: Card, call: C
     syncContext,
     async close() {
       closing = true;
-      clearTimeout(silence);
+      clearTimeout(connectTimer);
       if (initialized) {
-        await Promise.race([channel.request("ui/resource-teardown"), new Promise((done) => setTimeout(done, 250))]);
+        await Promise.race([
+          channel.request("ui/resource-teardown"),
+          new Promise((done) => setTimeout(done, TEARDOWN_TIMEOUT_MS)),
+        ]);
       }
       listening.abort();
     },
   };
 }
 
-export function cardFrame({ home }: Config, { meta }: Card): Frame {
-  const features = {
-    camera: "camera",
-    microphone: "microphone",
-    geolocation: "geolocation",
-    clipboardWrite: "clipboard-write",
-  };
+function cardFrame({ home }: Config, { meta }: Card): HTMLIFrameElement {
   return h("iframe", {
     id: "card",
     title: "Card",
     // Without allow-same-origin, the card shares nothing with the page.
     sandbox: "allow-scripts allow-forms",
-    allow: Object.entries(features).filter(([name]) => meta.permissions?.[name]).map(([, feature]) => `${feature} *`)
+    allow: Object.entries(FEATURES).filter(([name]) => meta.permissions?.[name]).map(([, feature]) => `${feature} *`)
       .join("; "),
-    // The page's address holds its headers.
+    // The page's URL holds request headers, such as API keys.
     referrerpolicy: "no-referrer",
     src: `${home}/sandbox?${new URLSearchParams({ csp: JSON.stringify(meta.csp ?? {}) })}`,
   });
 }
 
-export function fixedContext({ variables }: Config, { tool }: Call): Data {
+function fixedContext({ tool }: Call): Data {
   return {
     toolInfo: { tool },
-    styles: { variables },
+    styles: { variables: VARIABLES },
     availableDisplayModes: ["inline", "fullscreen"],
-    locale: self.navigator.language,
+    locale: navigator.language,
     timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-    userAgent: previewerInfo().name,
+    userAgent: PREVIEWER_INFO.name,
     safeAreaInsets: { top: 0, right: 0, bottom: 0, left: 0 },
   };
 }
 
-export function changingContext(stage: Stage): Data {
+function changingContext(stage: Stage): Data {
   const touch = currentViewport() !== "desktop";
   return {
     theme: currentTheme(),
@@ -154,13 +161,12 @@ export function changingContext(stage: Stage): Data {
   };
 }
 
-export function describeReport(report: Report): string | undefined {
+function describeReport(report: Report): string | undefined {
   if (report.kind === "threw") return report.text;
   if (report.kind === "missing") return `Cannot load ${report.text}`;
   if (report.kind !== "blocked") return undefined;
   const { url, directive } = report;
-  const lists: Data = { "connect-src": "connectDomains", "frame-src": "frameDomains", "base-uri": "baseUriDomains" };
-  const list = /^(script|style|img|font|media)-/.test(directive) ? "resourceDomains" : lists[directive];
+  const list = /^(script|style|img|font|media)-/.test(directive) ? "resourceDomains" : CSP_LISTS[directive];
   const advice = list && /^(https?|wss?):/.test(url) ? `: add ${URL.parse(url)?.origin} to csp.${list}` : "";
   return `Blocked ${url || "a request"} (${directive})${advice}`;
 }

@@ -1,12 +1,11 @@
 import { cardName, cardUri, isVisibleTo, loadCatalogue } from "./catalogue.ts";
-import { pageLink, toolBadges, topBar, watchCards } from "./chrome.ts";
-import type { Element } from "./dom.ts";
+import { pageLink, toolBadges, topBar, watchCards } from "./layout.ts";
 import { h, messageOf } from "./elements.ts";
 import { headersEditor } from "./headers.ts";
 import { resolve } from "./link.ts";
 import type { Config, Tool } from "./types.ts";
 
-export function indexPage(config: Config): Element[] {
+export function indexPage(config: Config): HTMLElement[] {
   const list = h("div", { id: "cards", "data-state": "loading" });
   let latest = 0;
   let shown: string | undefined;
@@ -30,8 +29,8 @@ export function indexPage(config: Config): Element[] {
   ];
 }
 
-export function cardGroups(config: Config, tools: readonly Tool[]): Element[] {
-  const group = (title: Element, members: readonly Tool[]) =>
+function cardGroups(config: Config, tools: readonly Tool[]): HTMLElement[] {
+  const group = (title: HTMLElement, members: readonly Tool[]) =>
     h("section", { class: "group" }, title, ...members.map((tool) => toolRow(config, tool)));
   const byCard = Map.groupBy(tools.filter(cardUri), (tool) => cardName(cardUri(tool)!));
   const helpers = tools.filter((tool) => !cardUri(tool) && !isVisibleTo("model", tool));
@@ -45,7 +44,7 @@ export function cardGroups(config: Config, tools: readonly Tool[]): Element[] {
   return helpers.length > 0 ? [...groups, group(h("h2", {}, "Tools for cards"), helpers)] : groups;
 }
 
-export function toolRow({ home }: Config, tool: Tool): Element {
+function toolRow({ home }: Config, tool: Tool): HTMLElement {
   return pageLink(
     `${home}/tools/${encodeURIComponent(tool.name)}`,
     { class: "tool" },
