@@ -17,7 +17,7 @@ async function generate(folder, files, classes) {
   writeFiles(folder, {
     ...files,
     "main.ts": `import { createApp } from ${ORIBI};
-      import { writeDescription } from ${JSON.stringify(join(root, "src/tooling/describe/mod.ts"))};
+      import { writeDescription } from ${JSON.stringify(join(root, "src/tooling/describe/public.ts"))};
       ${classes.map(([file, name], index) => `const { ${name}: C${index} } = await import(${file});`).join("\n")}
       const controllers = [${classes.map((_, index) => `C${index}`)}];
       await writeDescription(createApp({ name: "a", version: "1", controllers }));`,

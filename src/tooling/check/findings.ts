@@ -1,7 +1,6 @@
-import { type Place, placeOf } from "../describe/places.ts";
-import type { Source } from "../describe/source.ts";
+import { type Place, placeOf, type Source } from "../describe/mod.ts";
 
-/** Something to put right. */
+/** A problem that `--check` reports. */
 export interface Finding {
   readonly rule:
     | "stale"

@@ -1,4 +1,4 @@
-import { formatPlace } from "../describe/places.ts";
+import { formatPlace } from "../describe/mod.ts";
 import type { InspectedServer } from "../../mcp/inspection.ts";
 import type { Finding } from "./findings.ts";
 

@@ -1,6 +1,6 @@
 import ts from "typescript";
 import { snakeCase } from "../../controller/naming.ts";
-import type { Source } from "../describe/source.ts";
+import type { Source } from "../describe/mod.ts";
 import { describedMethod, type ResultDescription } from "../../description.ts";
 import type { InspectedServer, InspectedTool } from "../../mcp/inspection.ts";
 import type { ControllerInfo } from "../../routing/table.ts";

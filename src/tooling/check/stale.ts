@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Source } from "../describe/source.ts";
+import type { Source } from "../describe/mod.ts";
 import { describedMethod, type Description } from "../../description.ts";
 import type { RouteTable } from "../../routing/table.ts";
 import { type Finding, placeIn } from "./findings.ts";
