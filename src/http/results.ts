@@ -1,7 +1,7 @@
 /** A value with the status to send it with. As a return type, it documents that status. */
 export class Reply<Status extends number = number, Value = undefined> {
-  // Keeps a plain `{ status, value }` from passing for a reply.
-  declare private readonly brand: never;
+  // Keeps a plain `{ status, value }` from passing for a reply, and lets `describe` recognise the class.
+  declare private readonly oribiBrand: never;
 
   /** Prefer {@linkcode reply}. */
   constructor(readonly status: Status, readonly value: Value) {}
@@ -17,7 +17,7 @@ export function reply<const Status extends number, Value = undefined>(
 
 /** The response that {@linkcode redirect} makes. */
 export class Redirect extends Response {
-  declare private readonly brand: never;
+  declare private readonly oribiBrand: never;
 }
 
 /** Sends the client to another URL, which may be relative. Characters that a URL cannot hold are encoded. */

@@ -15,7 +15,7 @@ export interface ServerEvent {
 
 /** The response that {@linkcode sse} makes. */
 export class EventStream extends Response {
-  declare private readonly brand: never;
+  declare private readonly oribiBrand: never;
 }
 
 const KEEP_ALIVE = 15_000;

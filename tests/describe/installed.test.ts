@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createApp } from "@oribi/oribi";
@@ -85,6 +85,13 @@ async function assertDescribed(folder, which, env = {}) {
   assert.equal(readFileSync(join(folder, "out/mcp.json"), "utf8"), `${JSON.stringify(EXPECTED, null, 2)}\n`);
 }
 
+/** Where a project that this starter writes gets Oribi from. */
+async function starterSource(folder, starter, env = {}) {
+  const { code, stderr } = await run(runCommand(runtime, starter, "new"), { cwd: folder, env });
+  assert.equal(code, 0, stderr);
+  return JSON.parse(readFileSync(join(folder, "new/package.json"), "utf8")).dependencies["@oribi/oribi"];
+}
+
 // Deno runs no TypeScript from node_modules, Bun has no cache for JSR, and packing is too slow to do twice.
 if (runtime === "bun") {
   test("installed as sources, with a loose tsconfig.json and files saved with a BOM and CRLF", async (t) => {
@@ -97,13 +104,36 @@ if (runtime === "bun") {
     writeFiles(folder, Object.fromEntries(files));
     await assertDescribed(folder, "bun");
   });
+
+  test("with the package's files moved and renamed, results, the command line and the starter work", async (t) => {
+    const folder = tempDir(t);
+    installSources(folder);
+    const installed = join(folder, "node_modules/@oribi/oribi");
+    const rename = (text) => text.replace(/\b(results|sse|source-tools)\.ts/g, "moved-$1.ts");
+    for (const path of sourcePaths()) {
+      renameSync(join(installed, path), join(installed, rename(path)));
+      writeFileSync(join(installed, rename(path)), rename(readFileSync(join(root, path), "utf8")));
+    }
+    // One folder deeper.
+    mkdirSync(join(installed, "lib"));
+    renameSync(join(installed, "src"), join(installed, "lib/src"));
+    for (const path of ["package.json", "mod.ts"]) {
+      const text = readFileSync(join(installed, path), "utf8");
+      writeFileSync(join(installed, path), text.replaceAll('"./src/', '"./lib/src/'));
+    }
+    writeFiles(folder, { ...FILES, "tsconfig.json": { compilerOptions: { paths: { "@models/*": ["./models/*"] } } } });
+    await assertDescribed(folder, "bun");
+    assert.equal(await starterSource(folder, Bun.resolveSync("@oribi/oribi/init", folder)), `file:${installed}`);
+  });
 } else {
   test("imported from JSR", async (t) => {
     const folder = tempDir(t);
     linkDependencies(folder);
     const imports = { ...IMPORTS, "@oribi/oribi": "jsr:@oribi/oribi" };
     writeFiles(folder, { ...FILES, "deno.json": { imports } });
-    await assertDescribed(folder, "deno", { JSR_URL: await listen(t, registry()), DENO_DIR: tempDir(t) });
+    const env = { JSR_URL: await listen(t, registry()), DENO_DIR: tempDir(t) };
+    await assertDescribed(folder, "deno", env);
+    assert.match(await starterSource(folder, "jsr:@oribi/oribi/init", env), /^jsr:\^\d+\.\d+\.\d+$/);
   });
 
   test("installed as JavaScript with declarations, with an import map and no tsconfig.json", async (t) => {

@@ -52,7 +52,7 @@ async function runCommands(app: App, flags: Flags, defaults: ServeOptions): Prom
   if (flags.health) return await print(await checkHealth(flags.health));
 
   if (flags.mcp !== undefined) {
-    const { writeDescription } = await loadSourceTool("describe", "--mcp");
+    const { writeDescription } = await loadSourceTool("describe", "--mcp", import.meta.url);
     app.setDescription(await writeDescription(app, flags.mcp || undefined).catch(failedTo("write the description")));
     // On standard error, since standard output may carry the document.
     console.error("%s", `Wrote ${flags.mcp || "the description"}`);
@@ -64,7 +64,7 @@ async function runCommands(app: App, flags: Flags, defaults: ServeOptions): Prom
       console.error("%s", `Wrote ${flags.file}`);
     } else await print((await openApiYaml(app)).trimEnd());
   }
-  if (flags.check) return await (await loadSourceTool("check", "--check")).runCheck(app);
+  if (flags.check) return await (await loadSourceTool("check", "--check", import.meta.url)).runCheck(app);
   return flags.docs || flags.mcp !== undefined ? 0 : undefined;
 }
 

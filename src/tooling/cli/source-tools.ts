@@ -1,3 +1,4 @@
+import { extname } from "node:path";
 import type { App } from "../../app.ts";
 import type { Description } from "../../description.ts";
 import { isCompiled } from "../../runtime/process.ts";
@@ -9,12 +10,18 @@ interface SourceTools {
   check: { runCheck(app: App): Promise<number> };
 }
 
-/** The specifier is computed, so that no bundler follows it and takes the compiler along. */
-export function loadSourceTool<Name extends keyof SourceTools>(name: Name, flag: string): Promise<SourceTools[Name]> {
-  // An npm package holds `.js` files, and a bundle has another name altogether.
-  const extension = /\/cli\/source-tools(\.[jt]s)$/.exec(import.meta.url)?.[1];
-  if (!extension || isCompiled()) {
+/**
+ * Imports a sibling folder by a computed specifier, so that no bundler follows it and takes the compiler along.
+ * `callerUrl` is the caller's `import.meta.url`, which equals this module's only if a bundler has merged the two.
+ */
+export function loadSourceTool<Name extends keyof SourceTools>(
+  name: Name,
+  flag: string,
+  callerUrl: string,
+): Promise<SourceTools[Name]> {
+  if (callerUrl === import.meta.url || isCompiled()) {
     throw new CliError(`Cannot run ${flag} from a binary or a bundle: it reads the source, so run it from there`);
   }
-  return import(new URL(`../${name}/mod${extension}`, import.meta.url).href);
+  // The source has `.ts` files and the npm package `.js` files.
+  return import(new URL(`../${name}/mod${extname(import.meta.url)}`, import.meta.url).href);
 }

@@ -17,10 +17,10 @@ export function resultsOf(method: SourceMethod, routes: readonly ActionInfo[], t
 
   function add(type: ts.Type, status?: number): void {
     if (type.flags & ts.TypeFlags.Never) return;
-    if (type.isUnion() && type.types.some((leaf) => isOurs(leaf, "Reply") || kindOf(leaf, program) !== "value")) {
+    if (type.isUnion() && type.types.some((leaf) => isOribiClass(leaf, "Reply") || kindOf(leaf, program) !== "value")) {
       return membersOf(type).forEach((member) => add(member, status));
     }
-    if (isOurs(type, "Reply")) {
+    if (isOribiClass(type, "Reply")) {
       const [statuses, value] = checker.getTypeArguments(type as ts.TypeReference);
       for (const leaf of leavesOf(statuses)) {
         if (leaf.isNumberLiteral()) add(value, leaf.value);
@@ -67,8 +67,8 @@ export function resultsOf(method: SourceMethod, routes: readonly ActionInfo[], t
 function kindOf(type: ts.Type, program: ts.Program): Kind {
   if (type.flags & ts.TypeFlags.VoidLike) return "empty";
   if (!(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection))) return "value";
-  if (isOurs(type, "Redirect")) return "redirect";
-  if (isOurs(type, "EventStream")) return "events";
+  if (isOribiClass(type, "Redirect")) return "redirect";
+  if (isOribiClass(type, "EventStream")) return "events";
   const classes = builtInClassesOf(type, program);
   if (classes.includes("Response")) return "response";
   const isBinary = classes.some((name) => ["Blob", "ArrayBuffer", "ReadableStream"].includes(name)) ||
@@ -77,8 +77,7 @@ function kindOf(type: ts.Type, program: ts.Program): Kind {
   return isBinary ? "binary" : "value";
 }
 
-/** Tells Oribi's classes from their namesakes, wherever and in whatever form the package is installed. */
-function isOurs({ symbol }: ts.Type, name: "Reply" | "Redirect" | "EventStream"): boolean {
-  return symbol?.name === name &&
-    /\/src\/http\/(results|sse)(\.d)?\.[jt]s$/.test(symbol.declarations?.[0].getSourceFile().fileName ?? "");
+/** Tells Oribi's classes from a user's of the same name, by a private field that also survives in `.d.ts` files. */
+function isOribiClass({ symbol }: ts.Type, name: "Reply" | "Redirect" | "EventStream"): boolean {
+  return symbol?.name === name && symbol.members?.has(ts.escapeLeadingUnderscores("oribiBrand")) === true;
 }

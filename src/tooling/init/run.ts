@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -54,10 +54,21 @@ function createFile(path: string, text: string): boolean {
   }
 }
 
+/** The dependency specifier for the copy of Oribi that is running: its version on JSR, or its folder on disk. */
 function ownSource(): string {
-  const root = new URL("../../..", import.meta.url);
-  // On JSR, the package's folder is named after its version.
-  return root.protocol === "file:" ? `file:${resolve(fileURLToPath(root))}` : `jsr:^${basename(root.pathname)}`;
+  const { url } = import.meta;
+  if (url.startsWith("file:")) {
+    for (let folder = dirname(fileURLToPath(url)); folder !== dirname(folder); folder = dirname(folder)) {
+      const manifest = join(folder, "package.json");
+      if (existsSync(manifest) && JSON.parse(readFileSync(manifest, "utf8")).name === "@oribi/oribi") {
+        return `file:${folder}`;
+      }
+    }
+  } else {
+    const version = /\/@oribi\/oribi\/(\d[^/]*)\//.exec(url)?.[1];
+    if (version) return `jsr:^${version}`;
+  }
+  throw new Error(`${url} is in no package of Oribi, so name one with --from`);
 }
 
 function packageName(folderName: string): string {
