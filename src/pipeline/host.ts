@@ -6,7 +6,7 @@ export type RunInContext = <Result>(work: () => Result) => Result;
 /** Control of what `AsyncLocalStorage` stores hold, for which there is no Web API. */
 export interface AsyncContext {
   /** Keeps an `enterWith` in `work` from reaching the caller, and through it later requests. */
-  readonly isolate: RunInContext;
+  isolate(work: () => Response | Promise<Response>): Response | Promise<Response>;
   /** Saves the current context, for work that the server starts later. */
   capture(): RunInContext;
 }
