@@ -29,9 +29,7 @@ export { After, Around, Before, ForceTls, Rescue, Skip } from "./src/controller/
 export { Parser, Responder } from "./src/controller/content.ts";
 export type { Args, RouteSpec } from "./src/controller/signatures.ts";
 
-export type { Static, StaticDecode } from "@sinclair/typebox";
-export { t } from "./src/params/t.ts";
-export { param } from "./src/params/param.ts";
+export { param, type Static, type StaticDecode, t } from "./src/schema/mod.ts";
 export { InvalidParamError, MissingParamError, type ParamIssue } from "./src/params/errors.ts";
 
 export { HttpError } from "./src/http/errors.ts";

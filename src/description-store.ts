@@ -1,8 +1,6 @@
-import type { TSchema } from "@sinclair/typebox";
 import { describedMethod, type Description, DESCRIPTION_VERSION } from "./description.ts";
-import { Decoder, Invalid } from "./params/decoder.ts";
-import { t } from "./params/t.ts";
 import type { RouteTable } from "./routing/table.ts";
+import { Invalid, schemaOf, t, type TSchema } from "./schema/mod.ts";
 import type { Settings } from "./settings.ts";
 
 type Source = Settings["descriptionSource"];
@@ -73,7 +71,7 @@ function checked(value: unknown): Description {
     throw new RangeError(`its format is version ${version}, and this release reads up to ${DESCRIPTION_VERSION}`);
   }
   // The file may have been edited by hand.
-  const decoded = new Decoder(descriptionSchema()).decode({ version, controllers, types });
+  const decoded = schemaOf(descriptionSchema()).decode({ version, controllers, types });
   if (decoded instanceof Invalid) {
     const [{ path, message }] = decoded.faults;
     throw new TypeError(`"${path.slice(1)}" is wrong (${message.toLowerCase()})`);

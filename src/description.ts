@@ -1,8 +1,8 @@
+import type { JsonSchema } from "./schema/mod.ts";
 /** The version of the format of `mcp.yml`. */
 export const DESCRIPTION_VERSION = 1;
 
-/** A JSON Schema, draft 2020-12. */
-export type JsonSchema = { readonly [keyword: string]: unknown };
+export type { JsonSchema };
 
 /** One of the things that a method can return. */
 export interface ResultDescription {

@@ -1,9 +1,9 @@
 import type { Codecs } from "../http/codecs.ts";
 import { checkOptions, is, type Rules } from "../options.ts";
 import { inputsOf, resolveParams } from "../params/param.ts";
-import { isRequired, isSchema } from "../params/schema-kinds.ts";
 import { checkPath, formatPattern, parsePattern } from "../routing/pattern.ts";
 import type { ActionInfo, Annotation, ControllerInfo, FilterInfo, RescueInfo, Segment } from "../routing/table.ts";
+import { isDeclared, schemaOf } from "../schema/mod.ts";
 import { Controller, type ControllerClass } from "./controller.ts";
 import type { Declaration, Scope } from "./declarations.ts";
 import { inScope, type Lineage, lineageOf } from "./lineage.ts";
@@ -106,7 +106,7 @@ function resolveAction(controller: ControllerInfo, lineage: Lineage, route: Decl
     params,
     inputs: inputsOf(params, filters, rescues),
     body: spec.body,
-    bodyRequired: spec.body !== undefined && isRequired(spec.body),
+    bodyRequired: spec.body !== undefined && schemaOf(spec.body).required,
     response: spec.response,
     status: spec.status,
     contentType: spec.contentType,
@@ -143,7 +143,7 @@ function checkRoute({ method, verb, path, spec }: Declaration<"action">): void {
   checkOptions("a route", spec, ROUTE_RULES);
   if (spec.body && verb === "GET") throw new TypeError("a GET request has no body: use params, or another verb");
   for (const key of ["body", "response"] as const) {
-    if (spec[key] === undefined || isSchema(spec[key])) continue;
+    if (spec[key] === undefined || isDeclared(spec[key])) continue;
     throw new TypeError(`"${key}" is not a schema: build it with t, as in t.Object({ … })`);
   }
   if (spec.status !== undefined) checkStatus(spec.status, "the status");

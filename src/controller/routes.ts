@@ -1,8 +1,8 @@
-import type { StaticDecode, TSchema } from "@sinclair/typebox";
 import type { Reply } from "../http/results.ts";
 import type { ServerSocket } from "../http/socket.ts";
 import { checkOptions, is } from "../options.ts";
 import type { Verb } from "../routing/table.ts";
+import type { StaticDecode, TSchema } from "../schema/mod.ts";
 import { checkCalled, declare, declaring } from "./declarations.ts";
 import { defaultControllerName } from "./naming.ts";
 import type { ControllerDecorator, Exactly, MethodDecorator, NoSpec, RouteArgs, RouteSpec } from "./signatures.ts";

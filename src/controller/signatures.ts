@@ -1,4 +1,4 @@
-import type { StaticDecode, TOptional, TSchema } from "@sinclair/typebox";
+import type { StaticDecode, TOptional, TSchema } from "../schema/mod.ts";
 
 /** Schemas by the key under which a method receives their values. */
 export type Params = { readonly [key: string]: TSchema };

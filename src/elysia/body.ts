@@ -2,7 +2,7 @@ import type { JsonSchema } from "../description.ts";
 import { JSON_TYPE, MULTIPART, URL_ENCODED } from "../http/codecs.ts";
 import { parseIfJson, toExactJson } from "../http/json.ts";
 import { InvalidParamError } from "../params/errors.ts";
-import { hasFile } from "../schema/wire-forms.ts";
+import { hasFile } from "../schema/mod.ts";
 import type { ElysiaRoute } from "./routes.ts";
 import { fieldsOf } from "./schemas.ts";
 

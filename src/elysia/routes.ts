@@ -1,11 +1,7 @@
-import type { TSchema } from "@sinclair/typebox";
 import type { AnyElysia } from "elysia";
 import type { JsonSchema, MethodDescription, ResultDescription } from "../description.ts";
-import { param } from "../params/param.ts";
 import type { Segment } from "../routing/table.ts";
-import { freeName } from "../schema/free-name.ts";
-import { mergeIntersection } from "../schema/portable.ts";
-import { withNote } from "../schema/walk.ts";
+import { freeName, mergeIntersection, param, type TSchema, withNote } from "../schema/mod.ts";
 import { place } from "./paths.ts";
 import type { Address } from "./route-finder.ts";
 import {

@@ -1,7 +1,15 @@
 import { Kind, OptionalKind, type TSchema, Type } from "@sinclair/typebox";
 import type { JsonSchema } from "../description.ts";
-import { tidyRecord } from "../schema/tidy.ts";
-import { ANNOTATIONS, isSchema, mapSubschemas, omit, pick, propertiesOf, requiredOf } from "../schema/walk.ts";
+import {
+  ANNOTATIONS,
+  isSchema,
+  mapSubschemas,
+  omit,
+  pick,
+  propertiesOf,
+  requiredOf,
+  tidyRecord,
+} from "../schema/mod.ts";
 
 /** The schemas that an Elysia app names with `.model()`. */
 export type Models = Readonly<Record<string, unknown>>;

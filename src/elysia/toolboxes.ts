@@ -1,5 +1,5 @@
 import { snakeCase } from "../controller/naming.ts";
-import { freeName } from "../schema/free-name.ts";
+import { freeName } from "../schema/mod.ts";
 import { ElysiaController } from "./controller.ts";
 import type { ElysiaRoute } from "./routes.ts";
 

@@ -1,5 +1,5 @@
 import type { JsonSchema } from "../description.ts";
-import { isSchema, propertiesOf } from "../schema/walk.ts";
+import { isSchema, propertiesOf } from "../schema/mod.ts";
 import type { Item } from "./catalogue/items.ts";
 import { findPrompt } from "./prompts.ts";
 import { invalidParams, quoted } from "./protocol/errors.ts";

@@ -45,7 +45,8 @@ function argumentsFor({ params, exchange }: Rpc, { inputs }: Item): JsonObject {
 
 /** A prompt's arguments are typed into a form by a person, who puts spaces after the commas of a list. */
 function fromForm(input: ParamInfo, typed: string, caller: Exchange): unknown {
-  const tidy = (text: string) => input.options.convert || takesText(input.schema) ? text : text.trim();
+  const keepsSpaces = input.options.convert || takesText(input.schema);
+  const tidy = (text: string) => keepsSpaces ? text : text.trim();
   try {
     // The route reads a list in JSON by itself.
     return isJsonList(typed) ? tidy(typed) : fromText(input, tidy(typed), caller, tidy);

@@ -1,7 +1,14 @@
 import type { JsonSchema } from "../description.ts";
-import { claimName } from "../schema/free-name.ts";
-import type { NamedType, NamedTypes } from "../schema/named-types.ts";
-import { mapDeep, mapValues, omit, propertiesOf, requiredOf } from "../schema/walk.ts";
+import {
+  claimName,
+  mapDeep,
+  mapValues,
+  type NamedType,
+  type NamedTypes,
+  omit,
+  propertiesOf,
+  requiredOf,
+} from "../schema/mod.ts";
 
 /** The named types of a document, each once and under its final name. */
 interface Components {

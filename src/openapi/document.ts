@@ -1,7 +1,6 @@
 import { type App, engineOf } from "../app.ts";
 import type { Description, JsonSchema } from "../description.ts";
-import { NamedTypes } from "../schema/named-types.ts";
-import { mapValues } from "../schema/walk.ts";
+import { mapValues, NamedTypes } from "../schema/mod.ts";
 import { collectComponents } from "./components.ts";
 import { downgrade } from "./downgrade.ts";
 import type { OpenApiDocument } from "./generate.ts";

@@ -1,6 +1,5 @@
 import type { JsonSchema } from "../description.ts";
-import { withItems } from "../schema/portable.ts";
-import { ANNOTATIONS, anyOf, type Draft, isSchema, mapSubschemas, omit, pick } from "../schema/walk.ts";
+import { ANNOTATIONS, anyOf, type Draft, isSchema, mapSubschemas, omit, pick, withItems } from "../schema/mod.ts";
 
 const KEYWORDS = new Set([
   ...["$ref", "type", "format", "nullable", "enum", "allOf", "anyOf", "oneOf", "not", "discriminator"],

@@ -1,5 +1,5 @@
 import type { JsonSchema } from "../description.ts";
-import { mapValues } from "../schema/walk.ts";
+import { mapValues } from "../schema/mod.ts";
 import type { SecurityRequirement } from "./options.ts";
 
 // The parts of OpenAPI that Oribi writes. A field that is `undefined` is left out of the document.

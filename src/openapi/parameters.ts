@@ -1,7 +1,6 @@
 import type { JsonSchema } from "../description.ts";
 import type { ParamInfo } from "../routing/table.ts";
-import type { NamedTypes } from "../schema/named-types.ts";
-import { ANNOTATIONS, isSchema, omit, pick } from "../schema/walk.ts";
+import { ANNOTATIONS, isSchema, type NamedTypes, omit, pick } from "../schema/mod.ts";
 import type { Parameter } from "./model.ts";
 import type { Placement } from "./placements.ts";
 import type { Sources } from "./sources.ts";

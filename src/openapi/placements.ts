@@ -1,7 +1,7 @@
 import { snakeCase } from "../controller/naming.ts";
 import { formsOf, parsePattern } from "../routing/pattern.ts";
 import type { ActionInfo, RouteTable, Segment } from "../routing/table.ts";
-import { claimName } from "../schema/free-name.ts";
+import { claimName } from "../schema/mod.ts";
 
 /** One form of a route, as one operation of the document. */
 export interface Placement {

@@ -1,10 +1,7 @@
-import type { TSchema } from "@sinclair/typebox";
 import type { JsonSchema } from "../description.ts";
 import { JSON_TYPE, MULTIPART, URL_ENCODED } from "../http/codecs.ts";
 import type { ParamInfo } from "../routing/table.ts";
-import { mergeIntersection } from "../schema/portable.ts";
-import { allSchemas, propertiesOf } from "../schema/walk.ts";
-import { hasFile } from "../schema/wire-forms.ts";
+import { allSchemas, hasFile, mergeIntersection, propertiesOf, schemaOf, type TSchema } from "../schema/mod.ts";
 import { BYTES, type Content, type RequestBody } from "./model.ts";
 import { membersOf } from "./parameters.ts";
 import type { Sources } from "./sources.ts";
@@ -16,7 +13,8 @@ export function requestBodyOf(sources: Sources): RequestBody | undefined {
   if (!body && files.length === 0) return undefined;
 
   const needsFile = files.some(({ required }) => required);
-  const isUpload = files.length > 0 || body && hasFile(body) && body.format !== "binary";
+  const declared = body && asDeclared(body);
+  const isUpload = files.length > 0 || declared && hasFile(declared) && declared.format !== "binary";
   // Tools offer the first type, so an upload leads with the one that is made for files.
   const upload: Content = isUpload ? { [MULTIPART]: multipart(files, sources) } : {};
   return {
@@ -26,14 +24,20 @@ export function requestBodyOf(sources: Sources): RequestBody | undefined {
   };
 }
 
+/** A JSON Schema in which files and bytes have not yet taken the form of any one media type. */
+function asDeclared(schema: TSchema): JsonSchema {
+  return schemaOf(schema).jsonSchema("input", "declared");
+}
+
 function bodyContent(body: TSchema, sources: Sources): Content {
   const schema = sources.input(body);
-  const isRaw = body.type === "Uint8Array" || body.format === "binary";
+  const declared = asDeclared(body);
+  const isRaw = declared.type === "Uint8Array" || declared.format === "binary";
   const members = membersOf(schema, sources.types);
   const isObject = ({ type, allOf }: JsonSchema): boolean => type === "object" || allOf !== undefined;
   const carries = (type: string): boolean => {
     if (type === "text/plain") return !isRaw && members.some(({ type }) => type === "string" || type === undefined);
-    return type !== URL_ENCODED && type !== MULTIPART || members.some(isObject) && !hasFile(body);
+    return type !== URL_ENCODED && type !== MULTIPART || members.some(isObject) && !hasFile(declared);
   };
   return Object.fromEntries(
     sources.action.controller.consumes.filter(carries)
@@ -45,13 +49,14 @@ function multipart(files: readonly ParamInfo[], sources: Sources): Content[strin
   const { body } = sources.action;
   const required = files.filter((file) => file.required).map(({ name }) => name);
   const properties = files.map(({ name, schema, owner, key }) => {
-    const description = schema.description ?? sources.paramDoc(owner, key);
+    const description = asDeclared(schema).description ?? sources.paramDoc(owner, key);
     return [name, sources.input({ ...schema, description }, "binary")];
   });
   const params = { type: "object", properties: Object.fromEntries(properties), ...required.length > 0 && { required } };
   const fields = body && sources.input(body, "binary");
 
-  const declared = [...Object.entries(propertiesOf(body ?? {})), ...files.map((it) => [it.name, it.schema] as const)];
+  const declared = Object.entries(propertiesOf(body ? asDeclared(body) : {}))
+    .concat(files.map(({ name, schema }) => [name, asDeclared(schema)]));
   const encoding = declared.flatMap(([name, schema]) => {
     const mediaTypes = allSchemas(schema).flatMap(({ mediaTypes }) => mediaTypes as string[] | undefined ?? []);
     return mediaTypes.length > 0 ? [[name, { contentType: mediaTypes.join(", ") }]] : [];

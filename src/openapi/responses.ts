@@ -1,9 +1,8 @@
 import type { JsonSchema, ResultDescription } from "../description.ts";
 import { essenceOf } from "../http/codecs.ts";
 import { titleOf } from "../http/errors.ts";
-import { sentSchema } from "../schema/results.ts";
-import { tidyUnion } from "../schema/tidy.ts";
-import { anyOf, mapValues } from "../schema/walk.ts";
+import { sentSchema } from "../result-schema.ts";
+import { anyOf, mapValues, tidyUnion } from "../schema/mod.ts";
 import { BYTES, type Content, type ResponseObject } from "./model.ts";
 import { problemsOf } from "./problems.ts";
 import type { Sources } from "./sources.ts";

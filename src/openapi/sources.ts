@@ -1,8 +1,6 @@
 import { describedMethod, type Description, type JsonSchema, type MethodDescription } from "../description.ts";
 import type { ActionInfo } from "../routing/table.ts";
-import { toJsonSchema } from "../schema/from-typebox.ts";
-import type { NamedTypes } from "../schema/named-types.ts";
-import type { FileForm } from "../schema/wire-forms.ts";
+import { type FileForm, type NamedTypes, publish } from "../schema/mod.ts";
 
 /** What the parts of one operation are made from. */
 export class Sources {
@@ -24,12 +22,12 @@ export class Sources {
   }
 
   input(schema: JsonSchema, files: FileForm = "json"): JsonSchema {
-    return toJsonSchema(schema, { types: this.types, direction: "input", files, fallbackName: this.#nodeName });
+    return publish(schema, { types: this.types, direction: "input", files, fallbackName: this.#nodeName });
   }
 
   output(schema: JsonSchema): JsonSchema {
     const { types, description: { types: sourceTypes } } = this;
-    return toJsonSchema(schema, { types, direction: "output", sourceTypes, fallbackName: this.#nodeName });
+    return publish(schema, { types, direction: "output", sourceTypes, fallbackName: this.#nodeName });
   }
 
   get #nodeName(): string {

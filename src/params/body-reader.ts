@@ -1,4 +1,3 @@
-import { Kind } from "@sinclair/typebox";
 import { readBytes, readText } from "../http/body.ts";
 import { type Codecs, essenceOf, type ParserEntry, parserFor } from "../http/codecs.ts";
 import { HttpError } from "../http/errors.ts";
@@ -9,27 +8,22 @@ import { checkYamlSize } from "../http/yaml-codec.ts";
 import type { Exchange } from "../pipeline/exchange.ts";
 import type { MaybePromise } from "../pipeline/outcome.ts";
 import type { ActionInfo } from "../routing/table.ts";
+import { clip, type Schema, schemaOf, TextReader } from "../schema/mod.ts";
 import type { Limits } from "../settings.ts";
-import { Decoder } from "./decoder.ts";
-import { clip, malformedBody } from "./errors.ts";
-import { formConverter } from "./from-form.ts";
-import { type Convert, TextConverter } from "./from-text.ts";
-import { contains, kindOf, membersOf } from "./schema-kinds.ts";
+import { malformedBody } from "./errors.ts";
 
 /** Reads, parses and checks the body of one route. */
 export class BodyReader {
-  readonly #decoder: Decoder;
+  readonly #schema: Schema;
+  readonly #text: TextReader;
   readonly #exactIntegers: boolean;
   readonly #takesText: boolean;
-  #fromForm: ((form: Fields) => unknown) | undefined;
-  #fromText: Convert | undefined;
 
   constructor(private readonly action: ActionInfo, private readonly codecs: Codecs, private readonly limits: Limits) {
-    this.#decoder = new Decoder(action.body!);
-    const { schemas } = this.#decoder;
-    this.#exactIntegers = contains(schemas.root, (part) => part[Kind] === "BigInt");
-    this.#takesText = membersOf(schemas.resolve(schemas.root)).map((member) => schemas.resolve(member))
-      .some((member) => !["Object", "Record", "Intersect", "Array", "Tuple", "Null"].includes(kindOf(member)));
+    this.#schema = schemaOf(action.body);
+    this.#text = new TextReader(this.#schema, limits.jsonDepth);
+    this.#exactIntegers = this.#schema.adapter.has("bigint");
+    this.#takesText = this.#schema.kinds.some((kind) => !["object", "intersection", "array", "null"].includes(kind));
   }
 
   /** Hands `use` the parsed body, `Fields` for a form, or `undefined` if there is none. */
@@ -48,7 +42,7 @@ export class BodyReader {
       case "bytes":
         return readBytes(exchange, limit).then((bytes) => this.#parseWith(parser, bytes)).then(use);
       case "plain":
-        if (this.#takesText) return readText(exchange, type, limit, (text) => use(this.#parsePlain(text)));
+        if (this.#takesText) return readText(exchange, type, limit, (text) => use(this.#text.convert(text)));
     }
     if (exchange.request.body === null || exchange.header("content-length") === "0") return use(undefined);
     const accepted = action.controller.consumes.filter((type) => type !== "text/plain" || this.#takesText).join(", ");
@@ -59,17 +53,8 @@ export class BodyReader {
 
   /** Gives what the action receives, or `Invalid`. */
   decode(parsed: unknown): unknown {
-    const decoder = this.#decoder;
-    if (parsed instanceof Fields) {
-      return decoder.decode((this.#fromForm ??= formConverter(decoder.schemas, this.limits.jsonDepth))(parsed));
-    }
-    return parsed === undefined ? decoder.absent(this.action.bodyRequired) : decoder.decode(parsed);
-  }
-
-  /** Plain text is read as a param would be. */
-  #parsePlain(text: string): unknown {
-    const { schemas } = this.#decoder;
-    return (this.#fromText ??= new TextConverter(schemas, {}, this.limits.jsonDepth).single(schemas.root))(text);
+    if (parsed instanceof Fields) return this.#text.readForm(parsed);
+    return parsed === undefined ? this.#schema.absent(this.action.bodyRequired) : this.#schema.decode(parsed);
   }
 
   #parseJson(text: string): unknown {

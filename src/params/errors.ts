@@ -1,6 +1,5 @@
 import { HttpError } from "../http/errors.ts";
-
-const MISSING = "Missing: ";
+import { clip, type Invalid, MISSING } from "../schema/mod.ts";
 
 /** One thing that is wrong with a request's params or body. */
 export interface ParamIssue {
@@ -38,27 +37,6 @@ export function malformedBody(message: string): InvalidParamError {
   return new InvalidParamError([{ name: "body", in: "body", message: clip(message) }]);
 }
 
-/** Shortens text that may repeat what a client sent, so that an error stays small. */
-export function clip(text: string, length = 1000): string {
-  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
-}
-
-/** A fault in a value. `path` is empty for the value itself, else like `.guests[0].email`. */
-export interface Fault {
-  readonly path: string;
-  readonly message: string;
-  readonly missing: boolean;
-}
-
-/** What reading gives in place of a value that it refuses. Returned, since all faults are reported together. */
-export class Invalid {
-  constructor(readonly faults: readonly Fault[]) {}
-
-  static because(message: string, missing = false): Invalid {
-    return new Invalid([{ path: "", message, missing }]);
-  }
-}
-
 /** Gathers the faults of one request. */
 export class Issues {
   readonly #issues: ParamIssue[] = [];
@@ -79,11 +57,6 @@ export class Issues {
   toError(): HttpError {
     return this.#allMissing ? new MissingParamError(this.#issues) : new InvalidParamError(this.#issues);
   }
-}
-
-/** The message for a value that is absent, or is not what is `wanted`. */
-export function expectation(wanted: string, missing: boolean): string {
-  return missing ? `${MISSING}expected ${wanted}` : `Expected ${wanted}`;
 }
 
 function summarise(issues: readonly ParamIssue[]): string {

@@ -1,19 +1,10 @@
 import { type Fields, splitList } from "../http/fields.ts";
+import { parseIfJson } from "../http/json.ts";
 import type { Exchange } from "../pipeline/exchange.ts";
 import type { ActionInfo, ParamInfo } from "../routing/table.ts";
-import { Decoder } from "./decoder.ts";
-import { clip, Invalid, Issues } from "./errors.ts";
-import {
-  type Convert,
-  convertRaw,
-  isBlankList,
-  type Raw,
-  takesAnyText,
-  takesEmptyText,
-  TextConverter,
-} from "./from-text.ts";
+import { Invalid, type Raw, type Schema, schemaOf, TextReader } from "../schema/mod.ts";
+import { Issues } from "./errors.ts";
 import { isSameInput } from "./param.ts";
-import { isNullable, kindOf } from "./schema-kinds.ts";
 import { paramText } from "./to-text.ts";
 
 export type Arguments = Record<string, unknown>;
@@ -23,38 +14,26 @@ export class ParamReader {
   /** True for a key such as `constructor`, which must not be found on the prototype when the param is absent. */
   readonly shadows: boolean;
   readonly #input: ParamInfo;
-  readonly #decoder: Decoder;
-  readonly #converter: TextConverter;
-  readonly #single: Convert;
-  readonly #list: ((items: readonly Raw[]) => unknown) | undefined;
+  readonly #schema: Schema;
+  readonly #text: TextReader;
   readonly #headerName: string | undefined;
-  readonly #emptyIsAbsent: boolean;
   readonly #nullable: boolean;
-  /** True for a plain `t.String()`, which any text fits as it is. */
-  readonly #takesAnyText: boolean;
 
-  constructor(readonly param: ParamInfo, action: ActionInfo, jsonDepth: number) {
-    const { schema, options, required } = param;
+  constructor(readonly param: ParamInfo, action: ActionInfo, private readonly jsonDepth: number) {
     this.shadows = param.key in Object.prototype;
     this.#input = action.inputs.find((input) => isSameInput(input, param))!;
-    this.#decoder = new Decoder(schema);
-    const { schemas } = this.#decoder;
-    this.#converter = new TextConverter(schemas, options, jsonDepth);
-    this.#single = options.convert ? guarded(options.convert) : this.#converter.single(schemas.root);
-    this.#list = options.convert ? undefined : this.#converter.list(schemas.root);
+    this.#schema = schemaOf(param.schema);
+    this.#text = new TextReader(this.#schema, jsonDepth, param.options, param.required);
     this.#headerName = param.in === "header" ? param.name.toLowerCase() : undefined;
-    this.#emptyIsAbsent = !required && !takesEmptyText(schemas.root);
-    this.#nullable = isNullable(schema);
-    this.#takesAnyText = !options.convert && takesAnyText(schemas.root);
+    this.#nullable = this.#schema.adapter.nullable;
   }
 
   /** Gives the value, `undefined` for an absent optional one, or `Invalid`. */
   read(exchange: Exchange, form: Fields | undefined): unknown {
     const { pinned } = exchange;
     if (pinned?.supplies(this.#input, this.#headerName)) return this.#fromJson(pinned.call.value(this.#input));
-    if (this.#list) return this.#fromList(this.#findList(exchange, form));
-    const raw = this.#findOne(exchange, form);
-    return this.#takesAnyText && typeof raw === "string" ? raw : this.#fromRaw(raw);
+    const text = this.#text;
+    return text.convertList ? text.readList(this.#findList(exchange, form)) : text.read(this.#findOne(exchange, form));
   }
 
   /** True if nothing but form data is left to supply it. */
@@ -77,39 +56,20 @@ export class ParamReader {
       form?.list(name);
   }
 
-  #fromRaw(raw: Raw | undefined): unknown {
-    if (raw === undefined || (raw === "" && this.#emptyIsAbsent)) return this.#absent();
-    const value = convertRaw(this.#single, raw);
-    const decoded = value instanceof Invalid ? value : this.#decoder.decode(value);
-    return decoded instanceof Invalid ? this.#withRadix(decoded) : decoded;
-  }
-
-  #fromList(items: readonly Raw[] | undefined): unknown {
-    if (items === undefined || (isBlankList(items) && this.#emptyIsAbsent)) return this.#absent();
-    return this.#decoder.decode(this.#list!(isBlankList(items) ? [] : items));
-  }
-
   #fromJson(value: unknown): unknown {
-    if (this.#takesAnyText && typeof value === "string") return value;
-    if (value === undefined || (value === null && !this.#nullable)) return this.#absent();
-    if (value !== null && this.param.options.convert) return this.#fromRaw(paramText(this.#input, value));
-    const decoded = this.#decoder.decode(value);
+    const reader = this.#text;
+    if (reader.takesAnyText && typeof value === "string") return value;
+    if (value === undefined || (value === null && !this.#nullable)) return this.#schema.absent(this.param.required);
+    if (value !== null && this.param.options.convert) return reader.read(paramText(this.#input, value));
+    const decoded = this.#schema.decode(value);
     if (!(decoded instanceof Invalid)) return decoded;
     // Models send numbers and lists as strings, and two methods may read one input with different schemas.
     if (typeof value !== "string" && this.param.schema === this.#input.schema) return decoded;
     const text = paramText(this.#input, value);
-    if (!this.#list) return this.#fromRaw(text);
-    return text.startsWith("[") ? this.#decoder.decode(this.#converter.json(text)) : this.#fromList([text]);
-  }
-
-  #absent(): unknown {
-    return this.#decoder.absent(this.param.required);
-  }
-
-  #withRadix(invalid: Invalid): Invalid {
-    const { radix } = this.param.options;
-    if (radix === undefined || kindOf(this.#decoder.schemas.root) === "Union") return invalid;
-    return new Invalid(invalid.faults.map((fault) => ({ ...fault, message: `${fault.message} in base ${radix}` })));
+    if (!reader.convertList) return reader.read(text);
+    return text.startsWith("[")
+      ? this.#schema.decode(parseIfJson(text, this.jsonDepth, false))
+      : reader.readList([text]);
   }
 }
 
@@ -143,15 +103,4 @@ export function decodeSegment(name: string, text: string): string {
   } catch {
     throw new Issues().add(name, "path", Invalid.because("Expected text in percent-encoded UTF-8")).toError();
   }
-}
-
-function guarded(convert: (text: string) => unknown): Convert {
-  return (text) => {
-    try {
-      const value = convert(text);
-      return value === undefined ? Invalid.because("Expected text in the form that this param takes") : value;
-    } catch (error) {
-      return Invalid.because(clip(error instanceof Error ? error.message : String(error)));
-    }
-  };
 }

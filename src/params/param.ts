@@ -1,10 +1,8 @@
-import { type Static, type TSchema, Type } from "@sinclair/typebox";
 import type { Params } from "../controller/signatures.ts";
 import { checkOptions, is, type Rules } from "../options.ts";
-import type { FilterInfo, ParamInfo, ParamOptions, RescueInfo, Segment } from "../routing/table.ts";
-import { containsFile, isRequired, isSchema } from "./schema-kinds.ts";
+import type { ActionInfo, FilterInfo, ParamInfo, RescueInfo, Segment } from "../routing/table.ts";
+import { isDeclared, type ParamOptions, schemaOf, t, type TSchema } from "../schema/mod.ts";
 
-const OPTIONS = Symbol.for("oribi.param");
 const RULES: Rules<ParamOptions> = {
   header: is.text,
   name: is.text,
@@ -13,17 +11,6 @@ const RULES: Rules<ParamOptions> = {
   convert: is.callback,
 };
 
-/**
- * Says where a param comes from and how its text is read.
- *
- * ```ts ignore
- * const params = { key: param(t.String(), { header: "X-API-Key" }), colour: param(t.Integer(), { radix: 16 }) };
- * ```
- */
-export function param<Schema extends TSchema>(schema: Schema, options: ParamOptions<Static<Schema>>): Schema {
-  return { ...schema, [OPTIONS]: options };
-}
-
 /** `withSegments` adds a string param for each segment that no schema is given for. */
 export function resolveParams(
   owner: string,
@@ -31,7 +18,7 @@ export function resolveParams(
   segments: readonly Segment[],
   { withSegments = false, withFiles = false } = {},
 ): ParamInfo[] {
-  if (isSchema(params)) throw new TypeError('give "params" as a plain object of schemas, without t.Object');
+  if (isDeclared(params)) throw new TypeError('give "params" as a plain object of schemas, without t.Object');
   const declared = Object.keys(params).map((key) => resolveParam(owner, key, params[key], segments));
   const upload = withFiles ? undefined : declared.find((param) => param.in === "form");
   if (upload) throw new TypeError(`${owner} cannot take the file "${upload.key}": it runs without reading the body`);
@@ -41,9 +28,24 @@ export function resolveParams(
     .filter(({ kind, name }) => kind !== "literal" && !declared.some((own) => own.in === "path" && own.name === name))
     .map(({ kind, name }) => {
       if (Object.hasOwn(params, name)) throw new TypeError(`the key "${name}" is taken by the path: use another`);
-      return resolveParam(owner, name, kind === "param" ? Type.String() : Type.Optional(Type.String()), segments);
+      return resolveParam(owner, name, kind === "param" ? t.String() : t.Optional(t.String()), segments);
     });
   return [...implied, ...declared];
+}
+
+/**
+ * Throws at start-up for a schema of this action that could not serve a request, so that its pipeline can be planned
+ * later. `checked` holds the schemas that other actions have had checked.
+ */
+export function checkSchemas({ params, filters, rescues, body, response }: ActionInfo, checked: Set<TSchema>): void {
+  const check = ({ key, schema }: { key: string; schema: TSchema }) => {
+    if (!checked.has(schema)) schemaOf(schema).assertUsable(key, "input");
+    checked.add(schema);
+  };
+  params.forEach(check);
+  for (const { params } of [...filters, ...rescues]) params.forEach(check);
+  if (body) check({ key: "body", schema: body });
+  if (response) schemaOf(response).assertUsable("response", "output");
 }
 
 export function isSameInput(one: ParamInfo, other: ParamInfo): boolean {
@@ -71,28 +73,23 @@ export function inputsOf(
 
 /** A bare string, such as a segment without a schema, says less than another reader's schema. */
 function merged(first: ParamInfo, second: ParamInfo): ParamInfo {
-  const isBare = ({ schema }: ParamInfo) => schema.type === "string" && Object.keys(schema).length === 1;
+  const isBare = ({ schema }: ParamInfo) => JSON.stringify(schemaOf(schema).jsonSchema()) === '{"type":"string"}';
   const best = isBare(first) && !isBare(second) ? second : first;
   const required = first.required || second.required;
   return required === best.required ? best : { ...best, required };
 }
 
-/** `param` can be written outside or inside a union or a list. */
-function optionsIn(schema: TSchema): ParamOptions | undefined {
-  return Reflect.get(schema, OPTIONS) ??
-    (isSchema(schema.items) ? optionsIn(schema.items) : schema.anyOf?.map(optionsIn).find(Boolean));
-}
-
 function resolveParam(owner: string, key: string, schema: TSchema, segments: readonly Segment[]): ParamInfo {
-  if (!isSchema(schema)) throw new TypeError(`the param "${key}" is not a schema: build it with t, as in t.String()`);
-  const given = optionsIn(schema);
+  if (!isDeclared(schema)) throw new TypeError(`the param "${key}" is not a schema: build it with t, as in t.String()`);
+  const declared = schemaOf(schema);
+  const given = declared.adapter.options;
   if (given) checkParamOptions(key, given);
   const options = given ?? {};
   const { header } = options;
   const name = header ?? options.name ?? key;
   const segment = segments.find((segment) => segment.kind !== "literal" && segment.name === name);
-  const place = header ? "header" : segment ? "path" : containsFile(schema) ? "form" : "query";
-  const required = isRequired(schema) || (place === "path" && segment?.kind === "param");
+  const place = header ? "header" : segment ? "path" : declared.adapter.has("file") ? "form" : "query";
+  const required = declared.required || (place === "path" && segment?.kind === "param");
   return { key, name, in: place, schema, required, options, owner };
 }
 

@@ -1,13 +1,13 @@
-import type { TSchema } from "@sinclair/typebox";
 import type { Controller, ControllerClass } from "../controller/controller.ts";
 import { type ResolvedController, settingUp } from "../controller/resolve.ts";
 import { HttpError } from "../http/errors.ts";
 import { mergeHeaders } from "../http/response-settings.ts";
-import { vetSchemas } from "../params/vet.ts";
+import { checkSchemas } from "../params/param.ts";
 import { bareHost } from "../runtime/bare-host.ts";
 import { formatPattern, parsePattern } from "../routing/pattern.ts";
 import { Router } from "../routing/router.ts";
 import type { ActionInfo, RouteTable } from "../routing/table.ts";
+import type { TSchema } from "../schema/mod.ts";
 import type { Settings } from "../settings.ts";
 import { ActionHandler } from "./action-handler.ts";
 import type { Call } from "./call.ts";
@@ -44,11 +44,11 @@ export class Engine {
 
   constructor(settings: Settings, controllers: readonly ResolvedController[]) {
     this.settings = settings;
-    const vetted = new Set<TSchema>();
+    const checked = new Set<TSchema>();
     for (const { info: { className, actions }, codecs } of controllers) {
       const responders = new Responders(codecs);
       for (const info of actions) {
-        settingUp(className, info.name, () => vetSchemas(info, vetted));
+        settingUp(className, info.name, () => checkSchemas(info, checked));
         const route = { plan: () => new ActionHandler(info, codecs, responders, settings), handler: undefined };
         this.#routes.set(info, route);
         if (info.kind !== "unrouted") this.#router.add(info.verb, info.segments, route, `${className}.${info.name}`);

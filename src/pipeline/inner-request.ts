@@ -1,10 +1,11 @@
 import { JSON_TYPE } from "../http/codecs.ts";
 import { Fields } from "../http/fields.ts";
 import { toExactJson } from "../http/json.ts";
-import { Invalid, Issues } from "../params/errors.ts";
+import { Issues } from "../params/errors.ts";
 import { paramText } from "../params/to-text.ts";
 import { buildPath, isUnfitForPath } from "../routing/path-for.ts";
 import type { ActionInfo, ParamInfo } from "../routing/table.ts";
+import { Invalid } from "../schema/mod.ts";
 import type { Call } from "./call.ts";
 import type { Exchange } from "./exchange.ts";
 

@@ -1,12 +1,10 @@
-import type { TSchema } from "@sinclair/typebox";
 import { type ResponderEntry, withCharset } from "../http/codecs.ts";
 import { attachment } from "../http/file-name.ts";
 import { toJson } from "../http/json.ts";
 import { Reply } from "../http/results.ts";
 import { streamFor } from "../http/streams.ts";
-import { Checkable } from "../params/checkable.ts";
-import { resembles, Shaper } from "../params/shape.ts";
 import type { ActionInfo } from "../routing/table.ts";
+import { type Schema, schemaOf } from "../schema/mod.ts";
 import type { Exchange } from "./exchange.ts";
 import { discardBody, editable } from "./finish.ts";
 import { isWrite } from "./guards.ts";
@@ -20,14 +18,14 @@ export class Renderer {
   readonly #action: ActionInfo;
   readonly #responders: Responders;
   readonly #fixed: ResponderEntry | undefined;
-  readonly #strip: ((value: unknown, onlyIfItFits: boolean) => unknown) | undefined;
+  readonly #schema: Schema | undefined;
   readonly #writes: boolean;
 
   constructor(action: ActionInfo, responders: Responders) {
     this.#action = action;
     this.#responders = responders;
     this.#fixed = action.contentType === undefined ? undefined : responders.fixed(action.contentType);
-    this.#strip = action.response && stripper(action.response);
+    this.#schema = action.response && schemaOf(action.response);
     this.#writes = isWrite(action.verb);
   }
 
@@ -49,8 +47,10 @@ export class Renderer {
     const passed = passThrough(exchange, value, status, chosen ?? this.#action.contentType);
     if (passed) return passed;
 
+    // A `reply` with a status such as 202 may hold another type than the schema's.
     const mayBeOtherType = isReply && status! > 201 && status !== this.#action.status;
-    if (this.#strip && !(mayBeOtherType && status! >= 300)) value = this.#strip(value, mayBeOtherType);
+    if (this.#schema && !mayBeOtherType) value = this.#schema.encode(value);
+    else if (this.#schema && status! < 300) value = this.#schema.encodeIfAlike(value);
     const responder = fixed ?? this.#responders.pick(exchange) ?? (this.#writes ? this.#responders.default : null);
     if (!responder) throw this.#responders.notAcceptable();
     return this.#write(responder, value, status ?? 200, !fixed);
@@ -125,21 +125,4 @@ function contentResponse(exchange: Exchange, content: Content, status: number, d
     headers.set("content-length", String(content instanceof Blob ? content.size : content.byteLength));
   }
   return new Response(content as BodyInit, { status, headers });
-}
-
-/** A `reply` with a status such as 202 may hold another type than the schema's, so it is stripped only if it fits. */
-function stripper(schema: TSchema): (value: unknown, onlyIfItFits: boolean) => unknown {
-  const schemas = new Checkable(schema);
-  const shape = new Shaper(schemas, false).plan(schemas.root);
-  return (value, onlyIfItFits) => {
-    if (!shape) return value;
-    if (!onlyIfItFits || resembles(schemas, schemas.root, value)) return shape(value);
-    try {
-      const stripped = shape(value);
-      const errors = Iterator.from(schemas.checker(schemas.root).Errors(stripped));
-      return errors.some(({ value }) => value === undefined) ? value : stripped;
-    } catch {
-      return value;
-    }
-  };
 }

@@ -1,5 +1,5 @@
-import { Decoder } from "../params/decoder.ts";
 import { paramText, paramTexts } from "../params/to-text.ts";
+import { schemaOf } from "../schema/mod.ts";
 import type { ActionInfo, ParamInfo, Segment } from "./table.ts";
 
 type ValueOf = (input: ParamInfo) => unknown;
@@ -53,7 +53,8 @@ export function pathFor(routes: readonly ActionInfo[], args: Readonly<Record<str
   const unknown = Object.keys(args).find((key) => !route.inputs.some((input) => input.key === key));
   if (unknown) throw new TypeError(`${failure}: it has no param "${unknown}"`);
 
-  const valueOf: ValueOf = (input) => given(input) == null ? undefined : new Decoder(input.schema).encode(given(input));
+  const valueOf: ValueOf = (input) =>
+    given(input) == null ? undefined : schemaOf(input.schema).encodeArgument(given(input));
   for (const segment of route.segments) {
     const input = inputFor(route, segment);
     const text = input && given(input) != null ? paramText(input, valueOf(input)) : undefined;

@@ -1,4 +1,4 @@
-import type { TSchema } from "@sinclair/typebox";
+import type { ParamOptions, TSchema } from "../schema/mod.ts";
 
 /** A verb that a route decorator can declare. */
 export type Verb = "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "OPTIONS";
@@ -9,20 +9,6 @@ export interface Segment {
   readonly kind: "literal" | "param" | "optional" | "glob";
   /** The text of a literal, or the name of anything else. */
   readonly name: string;
-}
-
-/** How a param's text is found and read, where its schema alone does not say. */
-export interface ParamOptions<Value = unknown> {
-  /** Reads the value from this request header. */
-  readonly header?: string;
-  /** The name on the wire, where it differs from the argument's. */
-  readonly name?: string;
-  /** The base in which an integer is written, from 2 to 36. */
-  readonly radix?: number;
-  /** The one text that means true. All other text is false. */
-  readonly trueValue?: string;
-  /** Turns the text into a value, which the schema then checks. Throw or return `undefined` to refuse it. */
-  readonly convert?: (text: string) => Value | undefined;
 }
 
 /** A param of an action, a filter or an error handler. */

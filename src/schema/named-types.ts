@@ -1,5 +1,4 @@
-import type { JsonSchema } from "../description.ts";
-import { allSchemas } from "./walk.ts";
+import { allSchemas, type Draft, type JsonSchema, mapDeep, omit } from "./walk.ts";
 
 /** A schema that others refer to by name. */
 export interface NamedType {
@@ -10,7 +9,7 @@ export interface NamedType {
   /** A schema for requests or for responses, or a type that was read from the source. */
   readonly origin: "input" | "output" | "source";
   /** True for a member of a `$defs` that the user wrote, which is never inlined. */
-  readonly pinned: boolean;
+  readonly keptInDefs: boolean;
   schema: JsonSchema;
 }
 
@@ -64,4 +63,59 @@ export class NamedTypes {
 export function safeName(name: string): string {
   const words = name.replaceAll("[]", "List").normalize("NFKD").replace(/\p{M}/gu, "").match(/[A-Za-z0-9._-]+/g);
   return words?.join("_") ?? "Type";
+}
+
+/** The wanted name, or the first of `name_2`, `name_3` and so on that is not taken. */
+export function freeName(wanted: string, isTaken: (name: string) => boolean): string {
+  let name = wanted;
+  for (let count = 2; isTaken(name); count++) name = `${wanted}_${count}`;
+  return name;
+}
+
+/** Finds a free name, and adds it to those that are taken. */
+export function claimName(wanted: string, taken: Set<string>): string {
+  const name = freeName(wanted, (name) => taken.has(name));
+  taken.add(name);
+  return name;
+}
+
+/**
+ * Makes a schema stand alone. Named types are written out in place, except those that are recursive or that the user
+ * put in `$defs`: these are added to `definitions`, which the caller puts at the root as `$defs`. `finish` rewrites
+ * each schema of the result, innermost first, and must change nothing when it sees one again.
+ */
+export function inlineTypes(
+  schema: JsonSchema,
+  types: NamedTypes,
+  definitions: Record<string, JsonSchema>,
+  finish: (schema: Draft) => JsonSchema = (schema) => schema,
+): JsonSchema {
+  const hoisted = types.all.filter((type) => type.keptInDefs || types.reachableFrom(type.schema).has(type));
+
+  // `definitions` may hold other types of the same names, from another param.
+  for (let attempt = 1;; attempt++) {
+    const names = distinctNames(hoisted, attempt === 1 ? "" : `_${attempt}`);
+    const expand = (root: JsonSchema): JsonSchema =>
+      mapDeep(root, (child) => {
+        const type = types.target(child);
+        if (!type) return finish(child);
+        if (names.has(type)) return { ...child, $ref: `#/$defs/${names.get(type)}` };
+        // An anchor may appear only once, and nothing refers to it any more.
+        return finish({ ...omit(expand(type.schema), ["$anchor"]), ...omit(child, ["$ref"]) });
+      });
+    const added = [...names].map(([type, name]) => [name, expand(type.schema)] as const);
+    const clashes = added.some(([name, definition]) =>
+      name in definitions && JSON.stringify(definitions[name]) !== JSON.stringify(definition)
+    );
+    if (clashes) continue;
+    for (const [name, definition] of added) definitions[name] = definition;
+    return expand(schema);
+  }
+}
+
+function distinctNames(types: readonly NamedType[], suffix: string): Map<NamedType, string> {
+  return new Map(types.map((type, index) => {
+    const namesakes = types.slice(0, index).filter(({ name }) => name === type.name).length;
+    return [type, `${type.name}${namesakes === 0 ? "" : `-${namesakes + 1}`}${suffix}`];
+  }));
 }

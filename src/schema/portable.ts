@@ -1,18 +1,16 @@
-import type { TSchema } from "@sinclair/typebox";
-import type { JsonSchema } from "../description.ts";
-import { toJsonSchema } from "./from-typebox.ts";
-import { inlineTypes } from "./inline.ts";
-import { NamedTypes } from "./named-types.ts";
+import { inlineTypes, NamedTypes } from "./named-types.ts";
+import { publish } from "./schema.ts";
 import { tidyUnion } from "./tidy.ts";
 import { ANNOTATIONS, anyOf, type Draft, hasOnly, isSchema, omit, propertiesOf, requiredOf } from "./walk.ts";
+import type { JsonSchema } from "./walk.ts";
 
 /**
  * The schema of one value in a tool's input, in the subset of JSON Schema that real clients load. Recursive types and
  * the user's own `$defs` are added to `definitions`, which the caller puts at the root as `$defs`.
  */
-export function portableSchema(schema: TSchema | JsonSchema, definitions: Record<string, JsonSchema>): JsonSchema {
+export function portableSchema(schema: JsonSchema, definitions: Record<string, JsonSchema>): JsonSchema {
   const types = new NamedTypes();
-  return inlineTypes(toJsonSchema(schema, { types, direction: "input" }), types, definitions, makePortable);
+  return inlineTypes(publish(schema, { types, direction: "input" }), types, definitions, makePortable);
 }
 
 /** Rewrites one schema whose subschemas are portable already. */

@@ -1,5 +1,4 @@
-import type { JsonSchema } from "../description.ts";
-import { anyOf, type Draft, hasOnly, isSchema, omit, withNote } from "./walk.ts";
+import { anyOf, type Draft, hasOnly, isSchema, type JsonSchema, omit, withNote } from "./walk.ts";
 
 /** Flattens a union, and joins its literals into one `enum` per type. */
 export function tidyUnion(schema: Draft): Draft {

@@ -1,26 +1,14 @@
-import type { JsonSchema } from "../description.ts";
+/** A JSON Schema, draft 2020-12. */
+export type JsonSchema = { readonly [keyword: string]: unknown };
 
 /** A schema that is still being built. */
 export type Draft = Record<string, unknown>;
 
-const HOLDS_SCHEMAS = new Set([
-  "additionalItems",
-  "additionalProperties",
-  "allOf",
-  "anyOf",
-  "contains",
-  "contentSchema",
-  "else",
-  "if",
-  "items",
-  "not",
-  "oneOf",
-  "prefixItems",
-  "propertyNames",
-  "then",
-  "unevaluatedItems",
-  "unevaluatedProperties",
-]);
+/** Keywords whose schemas are about the same value as the schema that holds them. */
+export const IN_PLACE: readonly string[] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
+const FOR_ITEMS = ["items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"];
+const FOR_PROPERTIES = ["additionalProperties", "unevaluatedProperties", "propertyNames"];
+const HOLDS_SCHEMAS = new Set([...IN_PLACE, ...FOR_ITEMS, ...FOR_PROPERTIES, "contentSchema"]);
 const HOLDS_SCHEMAS_BY_NAME = new Set(["$defs", "definitions", "dependentSchemas", "patternProperties", "properties"]);
 
 /** Keywords that tell about a value without limiting it. */
@@ -31,11 +19,15 @@ export function isSchema(value: unknown): value is JsonSchema {
 }
 
 /** Copies a schema with each direct subschema rewritten. Data, such as a `default`, is never taken for a schema. */
-export function mapSubschemas(schema: JsonSchema, rewrite: (child: JsonSchema, keyword: string) => JsonSchema): Draft {
+export function mapSubschemas(
+  schema: JsonSchema,
+  rewrite: (child: JsonSchema, keyword: string) => JsonSchema,
+  rewriteData = (data: unknown): unknown => data,
+): Draft {
   return mapValues(schema, (value, keyword) => {
-    const one = (child: unknown): unknown => isSchema(child) ? rewrite(child, keyword) : child;
+    const one = (child: unknown): unknown => isSchema(child) ? rewrite(child, keyword) : rewriteData(child);
     if (HOLDS_SCHEMAS.has(keyword)) return Array.isArray(value) ? value.map(one) : one(value);
-    return HOLDS_SCHEMAS_BY_NAME.has(keyword) && isSchema(value) ? mapValues(value, one) : value;
+    return HOLDS_SCHEMAS_BY_NAME.has(keyword) && isSchema(value) ? mapValues(value, one) : rewriteData(value);
   });
 }
 
@@ -45,13 +37,15 @@ export function mapDeep(schema: JsonSchema, rewrite: (schema: Draft) => JsonSche
 }
 
 /** A schema and all below it. */
-export function allSchemas(schema: JsonSchema): JsonSchema[] {
-  const found: JsonSchema[] = [];
-  const visit = (child: JsonSchema): JsonSchema => {
-    found.push(child);
-    return mapSubschemas(child, visit);
-  };
-  visit(schema);
+export function allSchemas(schema: JsonSchema, found: JsonSchema[] = []): JsonSchema[] {
+  found.push(schema);
+  for (const keyword in schema) {
+    const value = schema[keyword];
+    if (typeof value !== "object" || value === null) continue;
+    const isMany = HOLDS_SCHEMAS_BY_NAME.has(keyword) || Array.isArray(value) && HOLDS_SCHEMAS.has(keyword);
+    const children = isMany ? Object.values(value) : HOLDS_SCHEMAS.has(keyword) ? [value] : [];
+    for (const child of children) if (isSchema(child)) allSchemas(child, found);
+  }
   return found;
 }
 

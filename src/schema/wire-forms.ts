@@ -1,26 +1,16 @@
-import type { JsonSchema } from "../description.ts";
-import { allSchemas, type Draft, omit, withNote } from "./walk.ts";
+import { allSchemas, type Draft, type JsonSchema, omit, withNote } from "./walk.ts";
 
-/** How files travel: as the parts of a form or a whole body, or inside JSON. */
-export type FileForm = "binary" | "json";
+/** How files travel: as the parts of a form or a whole body, or inside JSON. `declared` leaves files and bytes alone. */
+export type FileForm = "binary" | "json" | "declared";
 
 const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"];
 const DATE_BOUNDS = BOUNDS.map((bound) => `${bound}Timestamp`);
 const BASE64 = { type: "string", contentEncoding: "base64" };
-const WITHOUT_JSON_FORM = [
-  "undefined",
-  "void",
-  "symbol",
-  "Function",
-  "Constructor",
-  "Promise",
-  "Iterator",
-  "AsyncIterator",
-];
+const WITHOUT_JSON_FORM = /^(undefined|void|symbol|Function|Constructor|Promise|(Async)?Iterator)$/;
 
 /** True for a TypeBox type whose values JSON leaves out. */
 export function hasNoJsonForm(schema: JsonSchema): boolean {
-  return WITHOUT_JSON_FORM.includes(schema.type as string);
+  return WITHOUT_JSON_FORM.test(String(schema.type ?? ""));
 }
 
 /** True if a schema is that of a file, or holds one at any depth. */
@@ -31,6 +21,7 @@ export function hasFile(schema: JsonSchema): boolean {
 /** Replaces one of TypeBox's JavaScript types with the JSON that carries it. Any other schema passes through. */
 export function wireForm(schema: Draft, files: FileForm): Draft {
   if (hasNoJsonForm(schema)) return { not: {} };
+  if (files === "declared" && (schema.type === "Uint8Array" || schema.format === "binary")) return schema;
   switch (schema.type) {
     case "Date":
       return { ...omit(schema, DATE_BOUNDS), type: "string", format: "date-time" };
@@ -47,9 +38,10 @@ export function wireForm(schema: Draft, files: FileForm): Draft {
 
 /** Gives data in a schema, such as a `default`, the form that it has in JSON. */
 export function wireValue(value: unknown): unknown {
+  if (typeof value === "string" || Number.isFinite(value)) return value;
   const text = JSON.stringify(value, (_key, item) => {
     if (typeof item === "bigint") return String(item);
-    return item instanceof Uint8Array ? btoa(Array.from(item, (byte) => String.fromCharCode(byte)).join("")) : item;
+    return item instanceof Uint8Array ? item.toBase64() : item;
   });
   return text === undefined ? undefined : JSON.parse(text);
 }

@@ -1,8 +1,5 @@
-import type { TObject } from "@sinclair/typebox";
-import { Decoder } from "../../params/decoder.ts";
-import { Invalid } from "../../params/errors.ts";
-import { portableSchema } from "../../schema/portable.ts";
 import { isObject, type JsonObject } from "../protocol/message.ts";
+import { Invalid, portableSchema, schemaOf, type TObject } from "../../schema/mod.ts";
 
 const SIMPLE_TYPES: readonly unknown[] = ["string", "number", "integer", "boolean"];
 // Clients refuse a form with any other format. The answer is still checked against it.
@@ -20,9 +17,9 @@ export function formOf(schema: TObject): JsonObject {
 export function decodeForm(schema: TObject, content: JsonObject): unknown {
   const filled = Object.entries(structuredClone(content)).filter(([name, value]) => {
     if (value !== "" || !Object.hasOwn(schema.properties, name)) return value !== null;
-    return !(new Decoder(schema.properties[name]).decode(value) instanceof Invalid);
+    return !(schemaOf(schema.properties[name]).decode(value) instanceof Invalid);
   });
-  return new Decoder(schema).decode(Object.fromEntries(filled));
+  return schemaOf(schema).decode(Object.fromEntries(filled));
 }
 
 function fieldOf(name: string, field: JsonObject): JsonObject {

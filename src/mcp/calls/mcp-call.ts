@@ -1,8 +1,8 @@
-import type { StaticDecode, TObject } from "@sinclair/typebox";
 import { type Controller, exchangeOf } from "../../controller/controller.ts";
 import { isId, isObject } from "../protocol/message.ts";
 import { notificationMessage } from "../protocol/result.ts";
 import { META } from "../protocol/versions.ts";
+import type { StaticDecode, TObject } from "../../schema/mod.ts";
 import { Invocation } from "./invocation.ts";
 import { isAtLeast, type LogLevel } from "./log-levels.ts";
 import { ask, type InputRequest, type InputResponse, requestInput } from "./questions.ts";

@@ -1,12 +1,11 @@
-import type { TObject } from "@sinclair/typebox";
 import { HttpError } from "../../http/errors.ts";
-import { Invalid } from "../../params/errors.ts";
 import type { ContentBlock } from "../content.ts";
 import { invalidParams, MISSING_CAPABILITY, quoted, RpcError } from "../protocol/errors.ts";
 import { EMPTY, isObject, type JsonObject } from "../protocol/message.ts";
 import { membersOf, type Result } from "../protocol/result.ts";
 import { META, MODERN_VERSIONS } from "../protocol/versions.ts";
 import type { Rpc } from "../rpc.ts";
+import { Invalid, type TObject } from "../../schema/mod.ts";
 import { decodeForm, formOf } from "./form.ts";
 import type { Invocation } from "./invocation.ts";
 import { openState, sealState } from "./request-state.ts";

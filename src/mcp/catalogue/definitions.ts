@@ -1,10 +1,10 @@
 import type MiniSearch from "minisearch";
 import { describedMethod, type Description, type JsonSchema } from "../../description.ts";
 import type { ControllerInfo } from "../../routing/table.ts";
-import { propertiesOf, requiredOf } from "../../schema/walk.ts";
 import type { IconSpec } from "../decorators.ts";
 import { OLDEST_VERSION } from "../protocol/versions.ts";
 import type { Shared } from "../site.ts";
+import { propertiesOf, requiredOf } from "../../schema/mod.ts";
 import type { Item, Resource, Tool } from "./items.ts";
 import { inputSchemaOf, outputSchemaOf } from "./schemas.ts";
 

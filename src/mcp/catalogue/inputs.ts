@@ -1,21 +1,18 @@
-import { Kind, type TSchema } from "@sinclair/typebox";
 import { JSON_TYPE } from "../../http/codecs.ts";
 import { splitList } from "../../http/fields.ts";
 import { parseIfJson } from "../../http/json.ts";
-import { Checkable } from "../../params/checkable.ts";
-import { TextConverter } from "../../params/from-text.ts";
 import { decodeSegment } from "../../params/param-reader.ts";
-import { contains, isNullable, membersOf } from "../../params/schema-kinds.ts";
 import type { Exchange } from "../../pipeline/exchange.ts";
 import { INNER_ACCEPT } from "../../pipeline/inner-request.ts";
 import type { ActionInfo, ParamInfo } from "../../routing/table.ts";
 import { isObject, type JsonObject } from "../protocol/message.ts";
+import { schemaOf, TextReader, type TSchema } from "../../schema/mod.ts";
 import { isPortableName, portableName } from "./names.ts";
 
 // Routes trust these because a proxy or a browser wrote them, so they come from the caller's request.
 const CONNECTION_HEADER = /^(host|origin|forwarded|x-forwarded-.*|x-real-ip|content-length)$/;
 const INNER_HEADERS = new Map([["accept", INNER_ACCEPT], ["content-type", JSON_TYPE]]);
-const TYPES_SENT_AS_TEXT = ["string", "Date", "bigint", "Uint8Array", "RegExp"];
+const KINDS_SENT_AS_TEXT = ["string", "date", "bigint", "bytes", "any"];
 
 /** Says where each input of an action comes from in an MCP call: an argument, the endpoint's URL or a header. */
 export class Inputs {
@@ -51,9 +48,7 @@ export class Inputs {
     if (name !== undefined) {
       const value = Object.hasOwn(args, name) ? args[name] : undefined;
       // A message's long integers are read as big ones, which a value of no set type would not be over HTTP.
-      return hasBigInt(value) && !contains(input.schema, (part) => part[Kind] === "BigInt")
-        ? withNumbers(value)
-        : value;
+      return hasBigInt(value) && !schemaOf(input.schema).adapter.has("bigint") ? withNumbers(value) : value;
     }
     if (input.in === "header") {
       const header = input.name.toLowerCase();
@@ -68,19 +63,21 @@ export class Inputs {
     const schema = this.#action.body;
     if (!schema) return undefined;
     const { body } = args;
-    if (body === null) return isNullable(schema) || takesAnything(schema) ? null : undefined;
+    if (body === null) {
+      return schemaOf(schema).kinds.some((kind) => kind === "null" || kind === "any") ? null : undefined;
+    }
     return typeof body !== "string" || takesText(schema) ? body : parseIfJson(body, jsonDepth, true);
   }
 }
 
 /** The value of text from a URI or a prompt's form, as a query would give it. Plain values are left to the route. */
 export function fromText(input: ParamInfo, text: string, caller: Exchange, decode: (text: string) => string): unknown {
-  const { schema, options } = input;
-  if (options.convert || text === "" || !(schema.anyOf || schema.type === "array")) return decode(text);
-  const schemas = new Checkable(schema);
-  const converter = new TextConverter(schemas, options, caller.settings.limits.jsonDepth);
-  const list = converter.list(schemas.root);
-  return list ? list(splitList(input.name, text).map(decode)) : converter.single(schemas.root)(decode(text));
+  const { options } = input;
+  const schema = schemaOf(input.schema);
+  const { kinds } = schema;
+  if (options.convert || text === "" || (kinds.length === 1 && kinds[0] !== "array")) return decode(text);
+  const { convert, convertList } = new TextReader(schema, caller.settings.limits.jsonDepth, options);
+  return convertList ? convertList(splitList(input.name, text).map(decode)) : convert(decode(text));
 }
 
 function hasBigInt(value: unknown): boolean {
@@ -95,10 +92,5 @@ function withNumbers(value: unknown): unknown {
 }
 
 export function takesText(schema: TSchema): boolean {
-  return takesAnything(schema) ||
-    membersOf(schema).some(({ type, format }) => TYPES_SENT_AS_TEXT.includes(type) && format !== "binary");
-}
-
-function takesAnything(schema: TSchema): boolean {
-  return membersOf(schema).some((member) => member[Kind] === "Any" || member[Kind] === "Unknown");
+  return schemaOf(schema).kinds.some((kind) => KINDS_SENT_AS_TEXT.includes(kind));
 }

@@ -1,8 +1,7 @@
 import { describedMethod, type Description, type JsonSchema } from "../../description.ts";
 import type { ParamInfo } from "../../routing/table.ts";
-import { portableSchema } from "../../schema/portable.ts";
-import { resultSchema } from "../../schema/results.ts";
-import { pick, withNote } from "../../schema/walk.ts";
+import { resultSchema } from "../../result-schema.ts";
+import { pick, portableSchema, schemaOf, withNote } from "../../schema/mod.ts";
 import type { Item } from "./items.ts";
 
 /** The schema of an item's arguments. It stands alone. */
@@ -50,5 +49,6 @@ export function objectSchema(
 
 function paramSchema({ schema, options }: ParamInfo, definitions: Record<string, JsonSchema>): JsonSchema {
   // The schema of a param with `convert` is about what comes out of that function, and text goes in.
-  return options.convert ? { type: "string", ...pick(schema, ["description"]) } : portableSchema(schema, definitions);
+  if (options.convert) return { type: "string", ...pick(schemaOf(schema).jsonSchema(), ["description"]) };
+  return portableSchema(schema, definitions);
 }

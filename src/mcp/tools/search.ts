@@ -6,6 +6,7 @@ import type { Tool } from "../catalogue/items.ts";
 import type { JsonObject } from "../protocol/message.ts";
 import type { Result } from "../protocol/result.ts";
 import type { Rpc } from "../rpc.ts";
+import { propertiesOf, schemaOf } from "../../schema/mod.ts";
 import { dataResult, errorResult } from "./results.ts";
 import { entriesWithin } from "./toolboxes.ts";
 
@@ -45,7 +46,11 @@ async function indexOf(tools: readonly Tool[], definitions: Definitions): Promis
     name: `${snakeCase(tool.name)} ${tool.spec.title ?? ""}`,
     text: definitions.textOf(tool),
     toolbox: definitions.classText(tool.action.controller),
-    args: [...tool.inputs.names.values(), ...Object.keys(tool.action.body?.properties ?? {})].map(snakeCase).join(" "),
+    args: [...tool.inputs.names.values(), ...fieldsOf(tool.action.body)].map(snakeCase).join(" "),
   })));
   return index;
+}
+
+function fieldsOf(body: unknown): string[] {
+  return body ? Object.keys(propertiesOf(schemaOf(body).jsonSchema())) : [];
 }

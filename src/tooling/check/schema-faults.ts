@@ -1,6 +1,5 @@
 import type { JsonSchema } from "../../description.ts";
-import { isSchema, mapSubschemas, propertiesOf } from "../../schema/walk.ts";
-import { isPattern } from "../../schema/wire-forms.ts";
+import { isPattern, isSchema, mapSubschemas, propertiesOf } from "../../schema/mod.ts";
 
 const TYPES = ["array", "boolean", "integer", "null", "number", "object", "string"];
 const BOUND = /^(m(in|ax)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf)$/;

@@ -1,6 +1,6 @@
 import { type Annotations, ExtendedAnnotationsReader } from "ts-json-schema-generator";
 import type ts from "typescript";
-import { isPattern } from "../../schema/wire-forms.ts";
+import { isPattern } from "../../schema/mod.ts";
 import { commentAbove } from "./comments.ts";
 import type { Warn } from "./type-facts.ts";
 

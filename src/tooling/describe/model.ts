@@ -1,7 +1,6 @@
 import * as model from "ts-json-schema-generator";
 import type { JsonSchema } from "../../description.ts";
-import { tidyTuple } from "../../schema/tidy.ts";
-import { mapDeep } from "../../schema/walk.ts";
+import { mapDeep, tidyTuple } from "../../schema/mod.ts";
 
 /** A part of the generator's type model that brings its own schema. */
 export class Verbatim extends model.BaseType {

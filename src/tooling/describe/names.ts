@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import ts from "typescript";
-import { claimName } from "../../schema/free-name.ts";
-import { safeName } from "../../schema/named-types.ts";
+import { claimName, safeName } from "../../schema/mod.ts";
 import { isOwnSource, membersOf } from "./type-facts.ts";
 
 /** The declaration that a type is called after. */

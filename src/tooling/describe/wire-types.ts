@@ -1,7 +1,7 @@
 import * as model from "ts-json-schema-generator";
 import ts from "typescript";
 import type { JsonSchema } from "../../description.ts";
-import { wireForm } from "../../schema/wire-forms.ts";
+import { wireForm } from "../../schema/mod.ts";
 import { annotationsOf } from "./annotations.ts";
 import { createWriter, union, Verbatim } from "./model.ts";
 import { Names } from "./names.ts";

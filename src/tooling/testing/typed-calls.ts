@@ -2,10 +2,10 @@ import type { App, MethodName } from "../../app.ts";
 import type { Controller } from "../../controller/controller.ts";
 import type { Redirect, Reply } from "../../http/results.ts";
 import type { EventStream } from "../../http/sse.ts";
-import { Decoder } from "../../params/decoder.ts";
 import { paramText } from "../../params/to-text.ts";
 import { inputFor, pathFor } from "../../routing/path-for.ts";
 import type { ActionInfo } from "../../routing/table.ts";
+import { schemaOf } from "../../schema/mod.ts";
 import { combineHeaders, type TestRequestInit } from "./request.ts";
 import { readBody, ResponseError } from "./response-error.ts";
 import { typedBody } from "./typed-body.ts";
@@ -63,10 +63,10 @@ async function call(route: ActionInfo, { body, ...params }: Args, init: TestRequ
   for (const input of route.inputs) {
     const value = Object.hasOwn(params, input.key) ? params[input.key] : undefined;
     if (value === undefined || value === null) continue;
-    if (input.in === "header") headers.set(input.name, paramText(input, new Decoder(input.schema).encode(value)));
+    if (input.in === "header") headers.set(input.name, paramText(input, schemaOf(input.schema).encodeArgument(value)));
     if (input.in === "form") files[input.name] = value;
   }
-  const content = route.body && body !== undefined ? new Decoder(route.body).encode(body) : body;
+  const content = route.body && body !== undefined ? schemaOf(route.body).encodeArgument(body) : body;
 
   const response = await send(pathFor([route], params), {
     method: route.verb,

@@ -1,10 +1,16 @@
-import { describedMethod, type Description, type JsonSchema, type ResultDescription } from "../description.ts";
-import type { ActionInfo } from "../routing/table.ts";
-import { toJsonSchema } from "./from-typebox.ts";
-import { inlineTypes } from "./inline.ts";
-import { NamedTypes } from "./named-types.ts";
-import { makePortable } from "./portable.ts";
-import { anyOf, type Draft, isSchema, omit, requiredOf } from "./walk.ts";
+import { describedMethod, type Description, type JsonSchema, type ResultDescription } from "./description.ts";
+import type { ActionInfo } from "./routing/table.ts";
+import {
+  anyOf,
+  type Draft,
+  inlineTypes,
+  isSchema,
+  makePortable,
+  NamedTypes,
+  omit,
+  publish,
+  requiredOf,
+} from "./schema/mod.ts";
 
 /**
  * The stand-alone schema of an action's successful JSON bodies, from its `response` and its return type. Its objects are
@@ -24,7 +30,7 @@ export function resultSchema(
   for (const result of returns) {
     const { kind, status } = result;
     if (kind === "empty" || kind === "redirect" || (status ?? action.status ?? 200) >= 400) continue;
-    const schema = sentSchema(action, result, types, (schema) => toJsonSchema(schema, options));
+    const schema = sentSchema(action, result, types, (schema) => publish(schema, options));
     if (!schema) return undefined;
     schemas.push(schema);
   }

@@ -1,4 +1,5 @@
-import { CreateType, Kind, type SchemaOptions, type TNull, type TSchema, type TUnion, Type } from "@sinclair/typebox";
+import { CreateType, Kind, Type } from "@sinclair/typebox";
+import type { SchemaOptions, Static, TNull, TSchema, TUnion } from "@sinclair/typebox";
 
 /** What an uploaded file must be like. */
 export interface FileOptions extends SchemaOptions {
@@ -37,3 +38,30 @@ export const t: typeof Type & Additions = Object.assign(
     },
   } satisfies Additions,
 );
+
+/** How a param's text is found and read, where its schema alone does not say. */
+export interface ParamOptions<Value = unknown> {
+  /** Reads the value from this request header. */
+  readonly header?: string;
+  /** The name on the wire, where it differs from the argument's. */
+  readonly name?: string;
+  /** The base in which an integer is written, from 2 to 36. */
+  readonly radix?: number;
+  /** The one text that means true. All other text is false. */
+  readonly trueValue?: string;
+  /** Turns the text into a value, which the schema then checks. Throw or return `undefined` to refuse it. */
+  readonly convert?: (text: string) => Value | undefined;
+}
+
+export const PARAM_OPTIONS = Symbol.for("oribi.param");
+
+/**
+ * Says where a param comes from and how its text is read.
+ *
+ * ```ts ignore
+ * const params = { key: param(t.String(), { header: "X-API-Key" }), colour: param(t.Integer(), { radix: 16 }) };
+ * ```
+ */
+export function param<Schema extends TSchema>(schema: Schema, options: ParamOptions<Static<Schema>>): Schema {
+  return { ...schema, [PARAM_OPTIONS]: options };
+}

@@ -6,7 +6,7 @@ interface Format {
 const DATE_TIME = /^(\d{4}-\d\d-\d\d)[T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$/i;
 const EMAIL = /^[^\s@<>(),;:"[\]\\]+@[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)+$/u;
 
-/** The formats that are checked. They are kept out of TypeBox's registry, which the whole process shares. */
+/** The formats that are checked. They are kept out of the validator's registry, which the whole process shares. */
 export const FORMATS: ReadonlyMap<string, Format> = new Map<string, Format>([
   ["uuid", { expected: "a UUID", test: (text) => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text) }],
   ["email", { expected: "an email address", test: (text) => text.length <= 254 && EMAIL.test(text) }],

@@ -1,21 +1,10 @@
-import { Kind } from "@sinclair/typebox";
-import type { JsonSchema } from "../description.ts";
 import { type NamedType, type NamedTypes, safeName } from "./named-types.ts";
 import { tidyRecord, tidyTuple, tidyUnion } from "./tidy.ts";
-import {
-  allSchemas,
-  ANNOTATIONS,
-  type Draft,
-  isSchema,
-  mapSubschemas,
-  omit,
-  pick,
-  propertiesOf,
-  requiredOf,
-} from "./walk.ts";
+import { allSchemas, ANNOTATIONS, isSchema, mapSubschemas, omit, pick, propertiesOf, requiredOf } from "./walk.ts";
+import type { Draft, JsonSchema } from "./walk.ts";
 import { type FileForm, hasNoJsonForm, wireForm, wireValue } from "./wire-forms.ts";
 
-interface ConversionOptions {
+export interface PublishOptions {
   /** Receives the named types that the result refers to. */
   readonly types: NamedTypes;
   /** In an input, a required property that has a default need not be sent. */
@@ -28,6 +17,14 @@ interface ConversionOptions {
   readonly fallbackName?: string;
 }
 
+/** What a schema library knows about its schemas that their keywords do not say. */
+interface Dialect {
+  /** The name of the builder that made a schema, such as `Record`. */
+  kindOf?(schema: JsonSchema): unknown;
+  /** Gives each part its `Extras`, for the validator. */
+  annotate?(original: JsonSchema, publish: () => JsonSchema): JsonSchema;
+}
+
 /** Something that a `$ref` can name. */
 interface Target {
   readonly name: string;
@@ -35,7 +32,7 @@ interface Target {
   readonly scope: Scope;
   /** Tells it from its namesakes. */
   readonly identity: string;
-  readonly pinned?: boolean;
+  readonly keptInDefs?: boolean;
   readonly fromSource?: boolean;
 }
 
@@ -48,8 +45,13 @@ const GENERATED_ID = /^T\d+$/;
  * Turns a TypeBox schema, or a plain JSON Schema, into the JSON Schema 2020-12 of its values on the wire. Whatever has a
  * name goes to `options.types` and leaves a reference. Keywords that need no change, known or not, are kept.
  */
-export function toJsonSchema(root: JsonSchema, options: ConversionOptions): JsonSchema {
+export function toJsonSchema(root: JsonSchema, options: PublishOptions, dialect: Dialect = {}): JsonSchema {
   const { types, direction, files = "json", sourceTypes = {}, fallbackName = "Node" } = options;
+  const { kindOf, annotate } = dialect;
+  // Types that read alike may differ in their extras, such as a transform.
+  const seen: unknown[] = [];
+  const identify = (schema: JsonSchema, keywords: JsonSchema) =>
+    annotate ? String(seen.includes(schema) ? seen.indexOf(schema) : seen.push(schema) - 1) : fingerprint(keywords);
 
   const outermost: Scope = (ref) => {
     if (ref === "#") return targetFor(root, outermost);
@@ -65,32 +67,39 @@ export function toJsonSchema(root: JsonSchema, options: ConversionOptions): Json
     const id = typeof schema.$id === "string" && !GENERATED_ID.test(schema.$id) ? schema.$id : undefined;
     const name = id?.replace(/^.*\/(?=.)/, "") ?? schema.title as string | undefined ?? fallbackName;
     // Copies that differ only in what is said about them, as `t.Optional` and spreading make, are one type.
-    const identity = fingerprint(omit(schema, ANNOTATIONS));
+    const identity = identify(schema, omit(schema, ANNOTATIONS));
     const target: Target = { name, schema, identity, scope: (ref) => ref === schema.$id ? target : outer(ref) };
     return target;
   }
 
-  function register({ name, schema, scope, identity, pinned = false, fromSource }: Target): NamedType {
+  function register({ name, schema, scope, identity, keptInDefs = false, fromSource }: Target): NamedType {
     return types.add(
       `${direction} ${files} ${identity}`,
-      { name: safeName(name), origin: fromSource ? "source" : direction, pinned },
+      { name: safeName(name), origin: fromSource ? "source" : direction, keptInDefs },
       // A default belongs to the place of use.
-      () => convertUnnamed(omit(schema, ["default"]), scope, kindOf(schema)),
+      () => convertUnnamed(schema, scope, ["default"]),
     );
   }
 
   function convert(schema: JsonSchema, scope: Scope): JsonSchema {
-    if (typeof schema.$id !== "string") return convertUnnamed(schema, scope, kindOf(schema));
+    if (typeof schema.$id !== "string") return convertUnnamed(schema, scope);
     const type = register(targetFor(schema, scope));
     const own = Object.entries(wireValue(pick(schema, ANNOTATIONS)) as Draft);
     const differing = own.filter(([keyword, value]) => fingerprint(value) !== fingerprint(type.schema[keyword]));
     return { $ref: type.ref, ...Object.fromEntries(differing) };
   }
 
-  function convertUnnamed(schema: JsonSchema, outer: Scope, kind: unknown): JsonSchema {
+  function convertUnnamed(schema: JsonSchema, scope: Scope, leftOut: string[] = []): JsonSchema {
+    const publish = () => convertKeywords(schema, scope, leftOut);
+    return annotate ? annotate(schema, publish) : publish();
+  }
+
+  function convertKeywords(schema: JsonSchema, outer: Scope, leftOut: string[]): JsonSchema {
+    const kind = kindOf?.(schema);
     const scope = withDefinitions(schema, outer, kind !== "Import");
-    const { $ref, ...own } = omit(schema, ["$id", "$schema", "$defs", "definitions"]);
-    let result = wireValue(mapSubschemas(own, (child) => convert(child, scope))) as Draft;
+    const { $ref, ...own } = omit(schema, ["$id", "$schema", "$defs", "definitions", ...leftOut]);
+    let result = mapSubschemas(own, (child) => convert(child, scope), wireValue);
+    for (const keyword in result) if (result[keyword] === undefined) delete result[keyword];
     if (typeof $ref === "string") {
       // A reference to something that is not at hand could be anything.
       const target = scope($ref);
@@ -101,23 +110,23 @@ export function toJsonSchema(root: JsonSchema, options: ConversionOptions): Json
     return tidyUnion(tidyTuple(wireForm(result, files)));
   }
 
-  function withDefinitions(schema: JsonSchema, outer: Scope, pinned: boolean): Scope {
+  function withDefinitions(schema: JsonSchema, outer: Scope, keptInDefs: boolean): Scope {
     const keyword = isSchema(schema.$defs) ? "$defs" : "definitions";
     const definitions = schema[keyword];
     if (!isSchema(definitions)) return outer;
-    const group = fingerprint(definitions);
+    const group = identify(definitions, definitions);
     const targets = new Map<string, Target>();
     const scope: Scope = (ref) => targets.get(ref) ?? outer(ref);
     for (const [name, member] of Object.entries(definitions)) {
       if (!isSchema(member)) continue;
-      const target = { name, schema: member, scope, identity: `${name} in ${group}`, pinned };
+      const target = { name, schema: member, scope, identity: `${name} in ${group}`, keptInDefs };
       const token = name.replaceAll("~", "~0").replaceAll("/", "~1");
       const refs = [`#/${keyword}/${token}`, `#/${keyword}/${encodeURIComponent(token)}`];
       if (member.$id) refs.push(String(member.$id));
       if (member.$anchor) refs.push(`#${member.$anchor}`);
       for (const ref of refs) targets.set(ref, target);
     }
-    if (pinned) { for (const target of targets.values()) register(target); }
+    if (keptInDefs) { for (const target of targets.values()) register(target); }
     return scope;
   }
 
@@ -145,10 +154,6 @@ function pointerName(token: string, names: JsonSchema): string | undefined {
   if (Object.hasOwn(names, token)) return token;
   const name = decodeURIComponent(token).replaceAll("~1", "/").replaceAll("~0", "~");
   return Object.hasOwn(names, name) ? name : undefined;
-}
-
-function kindOf(schema: JsonSchema): unknown {
-  return (schema as { [Kind]?: unknown })[Kind];
 }
 
 function fingerprint(value: unknown): string {

@@ -1,0 +1,13 @@
+// The door to schemas. `schema.ts` says what one does, and `typebox.ts` is the adapter for `t`.
+export type { Static, StaticDecode, TObject, TOptional, TSchema } from "@sinclair/typebox";
+export { isDeclared, publish, type Schema, schemaOf } from "./schema.ts";
+export { param, type ParamOptions, t } from "./t.ts";
+export { type Raw, TextReader } from "./text.ts";
+export { clip, Invalid, MISSING } from "./invalid.ts";
+
+// For those who publish JSON Schema.
+export { claimName, freeName, inlineTypes, type NamedType, NamedTypes, safeName } from "./named-types.ts";
+export { makePortable, mergeIntersection, portableSchema, withItems } from "./portable.ts";
+export { tidyRecord, tidyTuple, tidyUnion } from "./tidy.ts";
+export { type FileForm, hasFile, isPattern, wireForm } from "./wire-forms.ts";
+export * from "./walk.ts";

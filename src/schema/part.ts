@@ -1,0 +1,98 @@
+import type { JsonSchema } from "./walk.ts";
+
+/** A value that JSON lacks, such as a date. It is made from its JSON form and checked as what it has become. */
+export interface Native {
+  readonly kind: "date" | "bigint" | "bytes" | "file";
+  /** Gives back what it cannot read, for the check to refuse. */
+  revive(value: unknown): unknown;
+  check(value: unknown): boolean;
+  /** What it takes, as a noun and its conditions. */
+  expected(value: unknown): [noun: string, conditions: unknown[]];
+}
+
+/** What an adapter adds to one part of a published schema, where JSON Schema has no keyword for it. */
+export interface Extras {
+  native?: Native;
+  /** Stands in for `pattern`, which cannot have flags. */
+  regExp?: RegExp;
+  /** The test of a `format` that the app defined. */
+  format?(text: string): boolean;
+  /** The properties that an action always gets, which includes those that a default fills. */
+  required?: readonly string[];
+  /** The keys that a record keeps. Others are dropped, as undeclared properties are. */
+  keys?: RegExp;
+  decode?(value: unknown): unknown;
+  encode?(value: unknown): unknown;
+}
+
+/** A published schema or a part of one, with the keywords that reading and writing values depend on. */
+export interface Part extends JsonSchema {
+  readonly $ref?: string;
+  readonly $defs?: Record<string, Part>;
+  readonly properties?: Record<string, Part>;
+  readonly patternProperties?: Record<string, Part>;
+  readonly additionalProperties?: Part | boolean;
+  readonly required?: readonly string[];
+  readonly items?: Part;
+  readonly prefixItems?: Part[];
+  readonly allOf?: Part[];
+  readonly anyOf?: Part[];
+  readonly oneOf?: Part[];
+  readonly format?: string;
+  readonly pattern?: string;
+  readonly "~extras"?: Extras;
+}
+
+export type Data = Record<string, unknown>;
+
+/** A JSON type, a native kind, or `union`, `intersection`, `literal`, `never`, `not` or `any`. */
+export function kindOf(part: Part): string {
+  if (part["~extras"]?.native) return part["~extras"].native.kind;
+  if (part.allOf && !part.properties && (part.type ?? "object") === "object") return "intersection";
+  if (part.type !== undefined) return String(part.type);
+  if (part.anyOf ?? part.oneOf) return "union";
+  if (literalsOf(part)) return "literal";
+  return !part.not ? "any" : Object.keys(part.not).length === 0 ? "never" : "not";
+}
+
+/** The members of a union, however nested, or else the part itself. */
+export function membersOf(part: Part): Part[] {
+  return kindOf(part) === "union" ? (part.anyOf ?? part.oneOf)!.flatMap(membersOf) : [part];
+}
+
+/** The only values that a part allows, if it lists them. */
+export function literalsOf(part: Part): unknown[] | undefined {
+  return "const" in part ? [part.const] : Array.isArray(part.enum) ? part.enum : undefined;
+}
+
+export function isNullable(part: Part): boolean {
+  return membersOf(part).some((member) => member.type === "null" || literalsOf(member)?.includes(null));
+}
+
+export function requiredIn(part: Part): readonly string[] {
+  return part["~extras"]?.required ?? (Array.isArray(part.required) ? part.required : []);
+}
+
+/** Finds the schema of a property that an object does not declare. `undefined` means that it is not kept. */
+export function otherProperties(part: Part): ((key: string) => Part | undefined) | undefined {
+  const rules = Object.entries(part.patternProperties ?? {}).map(([keys, it]) => [regExpOf(keys), it] as const);
+  const rest = part.additionalProperties || part.unevaluatedProperties;
+  if (rest) rules.push([part["~extras"]?.keys ?? /(?:)/, rest === true ? {} : rest as Part]);
+  return rules.length > 0 ? (key) => rules.find(([keys]) => keys.test(key))?.[1] : undefined;
+}
+
+/** JSON Schema reads a pattern as Unicode. One with an escape that Unicode forbids, such as `\-`, is read without. */
+export function regExpOf(pattern: string): RegExp {
+  try {
+    return new RegExp(pattern, "u");
+  } catch {
+    return new RegExp(pattern);
+  }
+}
+
+/** True for an object that is a set of properties, and not a list, a date, bytes or a file. */
+export function isData(value: unknown): value is Data {
+  if (typeof value !== "object" || value === null) return false;
+  return Object.getPrototypeOf(value) === Object.prototype ||
+    !(Array.isArray(value) || value instanceof Date || value instanceof Uint8Array || value instanceof Blob);
+}

@@ -1,0 +1,145 @@
+import { faultAt, Invalid } from "./invalid.ts";
+import { inlineTypes, NamedTypes } from "./named-types.ts";
+import { kindOf, membersOf } from "./part.ts";
+import { type PublishOptions, toJsonSchema } from "./publish.ts";
+import { copyOf, resembles, type Shape, ShapeError, Shaper, TransformError } from "./shape.ts";
+import type { ParamOptions } from "./t.ts";
+import { isTypeBox, TypeBoxAdapter } from "./typebox.ts";
+import { Validator } from "./validator.ts";
+import type { JsonSchema } from "./walk.ts";
+import type { FileForm } from "./wire-forms.ts";
+
+/** What Oribi needs from a schema library. All but `publish` is asked at start-up, and so must be cheap. */
+export interface Adapter {
+  readonly optional: boolean;
+  readonly nullable: boolean;
+  readonly default: unknown;
+  readonly options: ParamOptions | undefined;
+  /** True if the schema has such a value, a transform or an extension keyword at any depth. */
+  has(what: "file" | "bigint" | "transform" | `x-${string}`): boolean;
+  /** The JSON Schema. The validator asks for it `withExtras`. */
+  publish(options: PublishOptions, withExtras: boolean): JsonSchema;
+  /** Throws if the schema cannot be enforced. */
+  assertUsable(name: string): void;
+}
+
+/** True for a schema of a library that has an adapter. */
+export const isDeclared: (value: unknown) => boolean = isTypeBox;
+
+/** Picks the adapter. It costs nothing until the schema is used, and what is planned then is kept in the result. */
+export function schemaOf(declared: unknown): Schema {
+  if (isTypeBox(declared)) return new Schema(new TypeBoxAdapter(declared));
+  throw new TypeError("it is not a schema: build it with t, as in t.String()");
+}
+
+/** The JSON Schema of a declared schema, or of a type from the description, for a document that names its types. */
+export function publish(schema: JsonSchema, options: PublishOptions): JsonSchema {
+  return isDeclared(schema) ? schemaOf(schema).adapter.publish(options, false) : toJsonSchema(schema, options);
+}
+
+/** A declared schema, whatever library made it: what it publishes, and the check that is compiled from that. */
+export class Schema {
+  #validator: Validator | undefined;
+  #outputValidator: Validator | undefined;
+  #decode: Shape | undefined;
+  #encode: Shape | undefined;
+
+  constructor(readonly adapter: Adapter) {}
+
+  /** False if the value may be absent. */
+  get required(): boolean {
+    return !this.adapter.optional && this.adapter.default === undefined && !this.adapter.nullable;
+  }
+
+  /** The JSON Schema of what comes in or goes out, standing alone. */
+  jsonSchema(direction: "input" | "output" = "input", files?: FileForm, withExtras = false): JsonSchema {
+    const [types, $defs] = [new NamedTypes(), {} as Record<string, JsonSchema>];
+    const published = this.adapter.publish({ types, direction, files }, withExtras);
+    if (types.all.length === 0) return published;
+    const { $ref, ...own } = inlineTypes(published, types, $defs);
+    return { ...$defs[String($ref).slice("#/$defs/".length)], ...own, ...Object.keys($defs).length > 0 && { $defs } };
+  }
+
+  /** The check of what comes in. */
+  get validator(): Validator {
+    return this.#validator ??= new Validator(this.jsonSchema("input", "json", true));
+  }
+
+  /** Takes JSON to what a method receives, or to `Invalid`: strips, fills defaults, revives, checks and transforms. */
+  decode(json: unknown): unknown {
+    return (this.#decode ??= this.#planDecode())(json);
+  }
+
+  /** What stands in for a value that was not sent: the default, `null`, `undefined`, or `Invalid` if it is required. */
+  absent(required: boolean): unknown {
+    const { adapter } = this;
+    if (adapter.default !== undefined) return this.decode(copyOf(adapter.default));
+    if (required) return new Invalid([faultAt("", this.validator.expected(), true)]);
+    return adapter.nullable && !adapter.optional ? null : undefined;
+  }
+
+  /** Takes a result to a value that holds only what is declared. Throws if it has another shape. */
+  encode(value: unknown): unknown {
+    return (this.#encode ??= new Shaper(this.#output, "output").plan(this.#output.root) ?? ((it) => it))(value);
+  }
+
+  /** For a result that may be of another type, which is left as it is. */
+  encodeIfAlike(value: unknown): unknown {
+    const validator = this.#output;
+    if (resembles(validator, value)) return this.encode(value);
+    try {
+      const encoded = this.encode(value);
+      const faults = kindOf(validator.root) === "union" ? [] : validator.faults(encoded);
+      return faults.some(({ missing }) => missing) ? value : encoded;
+    } catch {
+      return value;
+    }
+  }
+
+  /** Takes a method's argument back to what a caller sends. One of another shape is left for the route to refuse. */
+  encodeArgument(value: unknown): unknown {
+    try {
+      return this.adapter.has("transform") ? this.encode(value) : value;
+    } catch (error) {
+      if (error instanceof ShapeError) return value;
+      throw error;
+    }
+  }
+
+  /** The kinds of value that it takes, such as `string`, `date`, `object` or `any`. */
+  get kinds(): string[] {
+    const { root, resolve } = this.validator;
+    return membersOf(resolve(root)).map((member) => kindOf(resolve(member)));
+  }
+
+  /** Throws at start-up for a schema that could not serve a request, or whose default it would itself refuse. */
+  assertUsable(name: string, direction: "input" | "output"): void {
+    this.adapter.assertUsable(name);
+    const fallback = direction === "input" ? this.adapter.default : undefined;
+    if (fallback === undefined) return;
+    const { validator } = this;
+    if (validator.accepts(new Shaper(validator, "input").plan(validator.root)?.(fallback) ?? fallback)) return;
+    throw new TypeError(`the default of "${name}" does not fit its schema: give ${validator.expected()}`);
+  }
+
+  get #output(): Validator {
+    return this.#outputValidator ??= new Validator(this.jsonSchema("output", "json", true));
+  }
+
+  #planDecode(): Shape {
+    const { validator } = this;
+    const shape = new Shaper(validator, "input").plan(validator.root);
+    const fits = validator.test(validator.root);
+    const transform = this.adapter.has("transform") && new Shaper(validator, "transform").plan(validator.root);
+    return validator.remembering((json) => {
+      const value = shape ? shape(json) : json;
+      if (!fits(value)) return new Invalid(validator.faults(value));
+      try {
+        return transform ? transform(value) : value;
+      } catch (error) {
+        if (error instanceof TransformError) return Invalid.because(error.message, error.path);
+        throw error;
+      }
+    });
+  }
+}

@@ -1,0 +1,259 @@
+import { stepTo } from "./invalid.ts";
+import { type Data, isData, kindOf, membersOf, otherProperties, type Part, requiredIn } from "./part.ts";
+import type { Validator } from "./validator.ts";
+
+/** Gives a value's copy. `key` is where the value stands in its object or list. */
+export type Shape = (value: unknown, key?: string | number) => unknown;
+
+/** Thrown for a result that lacks the shape that its schema declares. */
+export class ShapeError extends TypeError {
+  constructor(wanted: string) {
+    super(`Cannot send the result: the route's response schema expects ${wanted}`);
+  }
+}
+
+/** Carries what a transform threw, and gathers the path on its way out. */
+export class TransformError extends Error {
+  path = "";
+}
+
+/**
+ * Plans one pass over the values of a schema.
+ *
+ * - `input` strips, fills defaults and revives natives. What does not fit stays, for the check to refuse.
+ * - `transform` runs the transforms of a value that has been checked.
+ * - `output` undoes transforms and strips. It throws a `ShapeError` for what it cannot strip.
+ */
+export class Shaper {
+  readonly #planned = new Map<Part, Shape | undefined>();
+
+  constructor(private readonly validator: Validator, private readonly pass: "input" | "transform" | "output") {}
+
+  /** `undefined` means that there is nothing to do. */
+  plan(part: Part): Shape | undefined {
+    if (!this.#planned.has(part)) this.#planned.set(part, this.#withTransform(part, this.#byKind(part)));
+    return this.#planned.get(part);
+  }
+
+  #apply(part: Part, value: unknown, key?: string | number): unknown {
+    const shape = this.plan(part);
+    return shape ? shape(value, key) : value;
+  }
+
+  #withTransform({ "~extras": { decode, encode } = {} }: Part, shape: Shape | undefined): Shape | undefined {
+    if (this.pass === "output" && encode) return (value) => shape ? shape(encode(value)) : encode(value);
+    if (this.pass !== "transform" || !(shape || decode)) return shape;
+    return (value, key) => {
+      try {
+        const inner = shape ? shape(value) : value;
+        return decode ? decode(inner) : inner;
+      } catch (cause) {
+        const message = cause instanceof Error ? cause.message : "Unknown error";
+        const error = cause instanceof TransformError ? cause : new TransformError(message);
+        if (key !== undefined) error.path = stepTo(key) + error.path;
+        throw error;
+      }
+    };
+  }
+
+  #byKind(part: Part): Shape | undefined {
+    if (part.$ref) return this.validator.remembering((value) => this.#apply(this.validator.resolve(part), value));
+    const kind = kindOf(part);
+    if (kind === "object") return this.#object(part);
+    if (kind === "array") return this.#list(part);
+    if (kind === "union") return this.#union(part);
+    if (kind === "intersection") return this.#intersection(part);
+    if (kind === "any" || kind === "not" || this.pass === "transform") return undefined;
+    // A long integer in JSON is read as a big one where it might be meant as one.
+    if (this.pass === "input") return kind === "number" ? fromBigInt : part["~extras"]?.native?.revive;
+    if (kind === "never") return (value) => value === undefined ? value : this.#misfit(value, "no value");
+    if (kind === "file") return (value) => value instanceof Blob ? value : single(value);
+    return kind === "bytes" ? writtenAsBase64 : single;
+  }
+
+  #misfit(value: unknown, wanted: string): unknown {
+    if (this.pass === "output") throw new ShapeError(wanted);
+    return value;
+  }
+
+  #object(part: Part): Shape {
+    const { pass } = this;
+    // The conditions beside an object may ask for properties that only they declare.
+    const conditions = pass === "input" ? [part.allOf, part.anyOf, part.oneOf, part.then, part.else].flat() : [];
+    const declared: Record<string, Part> = { ...part.properties };
+    for (const [key, it] of conditions.flatMap((it) => Object.entries((it as Part)?.properties ?? {}))) {
+      declared[key] ??= it;
+    }
+    const properties = Object.entries(declared).map(([key, property]) => ({
+      key,
+      shape: this.plan(property),
+      fallback: pass === "input" && requiredIn(part).includes(key) ? property.default : undefined,
+      inherited: key in Object.prototype,
+    }));
+    const otherPart = otherProperties(part);
+    // An absent `constructor` must not be found on the prototype.
+    const bare = properties.some(({ inherited }) => inherited);
+    return (value) => {
+      if (!isData(value) || pass === "output" && hidesContent(value)) return this.#misfit(value, "an object");
+      const shaped: Data = pass === "transform" ? { ...value } : {};
+      if (bare) Object.setPrototypeOf(shaped, null);
+      for (const { key, shape, fallback, inherited } of properties) {
+        let property = inherited && !Object.hasOwn(value, key) ? undefined : value[key];
+        if (property === undefined) property = copyOf(fallback);
+        if (property !== undefined) shaped[key] = shape ? shape(property, key) : property;
+      }
+      if (!otherPart) return shaped;
+      for (const key of Object.keys(value)) {
+        // A function such as `toJSON` could put back what has been stripped.
+        const other = Object.hasOwn(declared, key) || typeof value[key] === "function" ? undefined : otherPart(key);
+        if (other && value[key] !== undefined) setOwn(shaped, key, this.#apply(other, value[key], key));
+      }
+      return shaped;
+    };
+  }
+
+  #list({ items, prefixItems = [], maxItems }: Part): Shape | undefined {
+    const [first, rest] = [prefixItems.map((item) => this.plan(item)), items && this.plan(items)];
+    if (this.pass !== "output" && !rest && !first.some(Boolean)) return undefined;
+    const length = this.pass === "output" && !items ? maxItems : undefined;
+    return (value) => {
+      if (!Array.isArray(value)) return this.#misfit(value, "a list");
+      if (length !== undefined && value.length !== length) return this.#misfit(value, `a list of ${length} items`);
+      // Not `map`, whose result would keep a subclass and its `toJSON`.
+      const shaped = [];
+      for (let at = 0; at < value.length; at++) {
+        const shape = at < first.length ? first[at] : rest;
+        shaped.push(shape ? shape(value[at], at) : value[at]);
+      }
+      return shaped;
+    };
+  }
+
+  /** Takes the first member that fits, but among objects the one that keeps the most, so that nothing is lost. */
+  #union(union: Part): Shape | undefined {
+    const { validator, pass } = this;
+    const members = (union.anyOf ?? union.oneOf)!;
+    if (!members.some((member) => this.plan(member))) return undefined;
+    if (pass === "transform") return (value) => this.#apply(members.find((it) => validator.test(it)(value))!, value);
+    // A transform may take a value of any type, so only trying it tells.
+    const encodes = (part: Part): boolean => Boolean(part["~extras"]?.encode || part.anyOf?.some(encodes));
+    const encoded = pass === "output" ? members.filter((member) => encodes(validator.resolve(member))) : [];
+    const takesSingle = membersOf(union).some((member) => validator.couldBe(member, ""));
+    return (value) => {
+      const meant = validator.meant(union, value);
+      if (meant.length === 1 && encoded.length === 0) return this.#apply(meant[0], value);
+      const tried = [...meant, ...encoded].flatMap((member) => this.#attempt(member, value));
+      const fitting = tried.filter(({ member, result }) => validator.test(member)(result));
+      const scores = fitting.map(({ result }) => fitting.length > 1 ? this.#countKept(result, value) : 0);
+      if (fitting.length > 0) return fitting[scores.indexOf(Math.max(...scores))].result;
+      if (tried.length > 0 && (pass === "input" || meant.length <= 1 || isSingle(tried[0].result))) {
+        return tried[0].result;
+      }
+      return takesSingle && isSingle(value) ? value : this.#misfit(value, "a member of its union");
+    };
+  }
+
+  #attempt(member: Part, value: unknown): { member: Part; result: unknown }[] {
+    try {
+      return [{ member, result: this.#apply(member, value) }];
+    } catch (error) {
+      if (this.pass === "output") return [];
+      throw error;
+    }
+  }
+
+  /** How many of a value's properties, at any depth, its shaped copy still has. */
+  #countKept(shaped: unknown, value: unknown): number {
+    return (this.#counter ??= this.validator.remembering((shaped, value) => {
+      if (!(isData(shaped) || Array.isArray(shaped)) || typeof value !== "object" || value === null) return 0;
+      const kept = Object.entries(shaped).filter(([key]) => key in value);
+      return kept.reduce((count, [key, inner]) => count + 1 + this.#countKept(inner, (value as Data)[key]), 0);
+    }))(shaped, value);
+  }
+  #counter: ((shaped: unknown, value: unknown) => number) | undefined;
+
+  #intersection(part: Part): Shape | undefined {
+    // A `not` declares no properties, so it keeps none.
+    const members = part.allOf!.filter((member) => kindOf(member) !== "not");
+    const others = otherProperties(part) && this.#object(part);
+    const declares = (part: Part, key: string): boolean =>
+      Object.hasOwn(part.properties ?? {}, key) || [...part.allOf ?? [], ...part.anyOf ?? []]
+        .some((member) => declares(this.validator.resolve(member), key));
+    return members.length === 0 ? undefined : (value) => {
+      const results = members.map((member) => this.#apply(member, value));
+      if (others && isData(value)) {
+        results.push(others(Object.fromEntries(Object.entries(value).filter(([key]) => !declares(part, key)))));
+      }
+      return results.reduce((one, other) => this.#merge(one, other, value));
+    };
+  }
+
+  /** Joins two copies of `original`. Where only one has changed a single value, that one counts. */
+  #merge(one: unknown, other: unknown, original: unknown): unknown {
+    if (one === other || this.pass === "transform" && other === original) return one;
+    if (this.pass === "transform" && one === original) return other;
+    const at = (key: string | number) => (original as Data | undefined)?.[key];
+    if (Array.isArray(one) && Array.isArray(other)) return one.map((it, key) => this.#merge(it, other[key], at(key)));
+    if (!isData(one) || !isData(other) || typeof original === "string") return one === original ? other : one;
+    const merged = { ...one };
+    for (const [key, value] of Object.entries(other)) {
+      setOwn(merged, key, Object.hasOwn(one, key) ? this.#merge(one[key], value, at(key)) : value);
+    }
+    return merged;
+  }
+}
+
+/** True if a value, or an item of it, has the required properties of an object that the schema is or lists. */
+export function resembles(validator: Validator, value: unknown): boolean {
+  const parts = new Set([validator.resolve(validator.root)]);
+  for (const { anyOf, allOf, items, prefixItems, additionalProperties } of parts) {
+    for (const inner of [anyOf, allOf, items, prefixItems, additionalProperties].flat()) {
+      if (typeof inner === "object") parts.add(validator.resolve(inner));
+    }
+  }
+  const isLike = (value: unknown): boolean =>
+    Array.isArray(value) ? value.some(isLike) : isData(value) && parts.values().some((part) => {
+      const has = (key: string) => value[key] !== undefined;
+      if (!part.properties) return part.additionalProperties && Object.values(value).some(isLike);
+      return requiredIn(part).every(has) && Object.keys(part.properties).some(has);
+    });
+  return isLike(value);
+}
+
+export function copyOf(value: unknown): unknown {
+  return typeof value === "object" ? structuredClone(value) : value;
+}
+
+/** True for a `Map`, a `Set` or a promise, whose content is not in its properties. */
+function hidesContent(value: Data): boolean {
+  return value.constructor !== Object && (value instanceof Map || value instanceof Set || value instanceof Promise);
+}
+
+/** True if JSON writes a value as neither an object nor a list, as it does a `Date` or a `URL`. */
+function isSingle(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return typeof value !== "function";
+  const json = value instanceof Date && value.constructor === Date ? null : (value as Date).toJSON?.();
+  return json === null || (json !== undefined && typeof json !== "object");
+}
+
+function single(value: unknown): unknown {
+  if (isSingle(value)) return value;
+  throw new ShapeError("a single value, and not an object or a list");
+}
+
+/** Bytes stay bytes for a responder, and JSON writes them as they are read. */
+function writtenAsBase64(value: unknown): unknown {
+  return value instanceof Uint8Array
+    ? Object.assign(value.subarray(), { toJSON: () => value.toBase64() })
+    : single(value);
+}
+
+function fromBigInt(value: unknown): unknown {
+  return typeof value === "bigint" ? Number(value) : value;
+}
+
+/** Assigning to `__proto__` would set the prototype. */
+function setOwn(target: Data, key: string, value: unknown): void {
+  if (key !== "__proto__") target[key] = value;
+  else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+}

@@ -1,0 +1,254 @@
+import type { Fields } from "../http/fields.ts";
+import { parseIfJson } from "../http/json.ts";
+import { Invalid } from "./invalid.ts";
+import { MAX_BIGINT_DIGITS } from "./natives.ts";
+import {
+  type Data,
+  isNullable,
+  kindOf,
+  literalsOf,
+  membersOf,
+  otherProperties,
+  type Part,
+  requiredIn,
+} from "./part.ts";
+import type { Schema } from "./schema.ts";
+import { Shaper } from "./shape.ts";
+import type { ParamOptions } from "./t.ts";
+import { ANNOTATIONS, hasOnly } from "./walk.ts";
+
+/** One value as a URL, a header or a form carries it. */
+export type Raw = string | File;
+
+/** Reads text as its schema says. Text that it cannot read comes back as it is, for the check to refuse. */
+type Convert = (text: string) => unknown;
+
+const BOOLEANS = new Map([
+  ...["true", "1", "on", "yes"].map((word) => [word, true] as const),
+  ...["false", "0", "off", "no"].map((word) => [word, false] as const),
+]);
+const DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz";
+const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
+
+const unchanged: Convert = (text) => text;
+
+/** Reads the text of a param, a plain body or a form, led by its JSON Schema alone. */
+export class TextReader {
+  /** Turns one text into JSON, without checking it. */
+  readonly convert: Convert;
+  /** The same for the items of a list. It is `undefined` if the schema takes no list. */
+  readonly convertList: ((items: readonly Raw[]) => unknown) | undefined;
+  /** True for a plain string, which any text fits as it is. */
+  readonly takesAnyText: boolean;
+  readonly #blankIsAbsent: boolean;
+  #convertForm: ((form: Fields) => Data) | undefined;
+
+  constructor(
+    private readonly schema: Schema,
+    private readonly jsonDepth: number,
+    private readonly options: ParamOptions = {},
+    private readonly required = schema.required,
+  ) {
+    const { root } = schema.validator;
+    this.convert = options.convert ? guarded(options.convert) : this.#one(root);
+    this.convertList = options.convert ? undefined : this.#list(root);
+    this.takesAnyText = !options.convert && root.type === "string" && hasOnly(root, ["type", ...ANNOTATIONS]);
+    this.#blankIsAbsent = !required && !takesEmptyText(root);
+  }
+
+  /** Gives the decoded value, what stands in for an absent one, or `Invalid`. */
+  read(raw: Raw | undefined): unknown {
+    if (this.takesAnyText && typeof raw === "string") return raw;
+    if (raw === undefined || (raw === "" && this.#blankIsAbsent)) return this.schema.absent(this.required);
+    const value = convertRaw(this.convert, raw);
+    const decoded = value instanceof Invalid ? value : this.schema.decode(value);
+    const { radix } = this.options;
+    if (!(decoded instanceof Invalid) || !radix || kindOf(this.schema.validator.root) === "union") return decoded;
+    return new Invalid(decoded.faults.map((fault) => ({ ...fault, message: `${fault.message} in base ${radix}` })));
+  }
+
+  readList(items: readonly Raw[] | undefined): unknown {
+    if (items === undefined || (isBlank(items) && this.#blankIsAbsent)) return this.schema.absent(this.required);
+    return this.schema.decode(this.convertList!(isBlank(items) ? [] : items));
+  }
+
+  /** Reads a form as the object that the schema describes, each field as a param would be. */
+  readForm(form: Fields): unknown {
+    return this.schema.decode((this.#convertForm ??= this.#form(this.schema.validator.root))(form));
+  }
+
+  #one(given: Part): Convert {
+    const part = this.schema.validator.resolve(given);
+    const { radix = 10, trueValue } = this.options;
+    const [kind, literals] = [kindOf(part), literalsOf(part)];
+    if (literals && radix === 10) return literalReader(literals);
+    switch (kind) {
+      case "integer":
+        return integerReader(radix, (text) => (radix === 10 ? Number(text) : parseInt(text, radix)) || 0);
+      case "bigint":
+        return integerReader(radix, (text) => parseBigInt(text.trim(), radix));
+      case "number":
+        return readNumber;
+      case "boolean":
+        return trueValue === undefined ? readBoolean : (text) => fold(text) === fold(trueValue);
+      case "bytes":
+        // A `+` that was typed into a query reads as a space, which base64 would skip.
+        return (text) => text.replaceAll(" ", "+");
+      case "union":
+        if (part.anyOf?.length === 1) return this.#one(part.anyOf[0]);
+        return this.#firstFit(membersOf(part), (member) => this.#one(member), unchanged);
+      case "object":
+      case "intersection":
+      case "array":
+        return (text) => parseIfJson(text, this.jsonDepth, false);
+      default:
+        return literals ? literalReader(literals) : part.format === "date-time" ? restorePlus : unchanged;
+    }
+  }
+
+  #list(part: Part): ((items: readonly Raw[]) => unknown) | undefined {
+    const { resolve } = this.schema.validator;
+    const members = membersOf(resolve(part)).map(resolve);
+    const list = members.find((member) => kindOf(member) === "array");
+    if (!list) return undefined;
+    const [first, rest] = [list.prefixItems?.map((item) => this.#one(item)), this.#one(list.items ?? {})];
+    const convertAll = (items: readonly Raw[]) => items.map((item, at) => convertRaw(first?.[at] ?? rest, item));
+    if (members.length === 1) return convertAll;
+    // A lone value goes to a member that is written before the list, and to one after it if the list refuses it.
+    const asList: Convert = (text) => convertAll([text]);
+    const lone = this.#firstFit(members, (member) => member === list ? asList : this.#one(member), asList, []);
+    return (items) => items.length === 1 && typeof items[0] === "string" ? lone(items[0]) : convertAll(items);
+  }
+
+  /** Reads text as the first member that then takes it, unless it is one of the `literals` exactly. */
+  #firstFit(
+    members: Part[],
+    converterFor: (member: Part) => Convert,
+    otherwise: Convert,
+    literals = members.flatMap((member) => literalsOf(member) ?? []),
+  ): Convert {
+    const { validator } = this.schema;
+    const shaper = new Shaper(validator, "input");
+    const readers = members.map((member) => ({ member, convert: converterFor(member), shape: shaper.plan(member) }));
+    return (text) => {
+      if (literals.includes(text)) return text;
+      for (const { member, convert, shape } of readers) {
+        const value = convert(text);
+        if (validator.test(member)(shape ? shape(value) : value)) return value;
+      }
+      return otherwise(text);
+    };
+  }
+
+  #form(given: Part): (form: Fields) => Data {
+    const { validator } = this.schema;
+    const part = validator.resolve(given);
+    if (kindOf(part) === "intersection") {
+      const members = part.allOf!.map((member) => this.#form(member));
+      return (form) => members.reduce((all, convert) => ({ ...all, ...convert(form) }), {});
+    }
+    if (kindOf(part) === "union") {
+      const members = membersOf(part).map((member) => ({ member, convert: this.#form(member) }));
+      return (form) => {
+        const readings = members.map(({ convert }) => convert(form));
+        const meant = readings.filter((reading, at) => validator.couldBe(members[at].member, reading));
+        return (meant.length ? meant : readings).reduce((all, reading) => ({ ...reading, ...all }));
+      };
+    }
+    const declared = new Map(
+      Object.entries(part.properties ?? {}).map((
+        [name, it],
+      ) => [name, this.#field(it, requiredIn(part).includes(name))]),
+    );
+    const [otherPart = part.additionalProperties] = Object.values(part.patternProperties ?? {});
+    const other = this.#field(typeof otherPart === "object" ? otherPart : {}, false);
+    const takesOthers = kindOf(part) !== "object" || otherProperties(part);
+    return (form) =>
+      Object.fromEntries(
+        [...new Set([...declared.keys(), ...takesOthers ? form.names : []])]
+          .map((name) => [name, (declared.get(name) ?? other)(form, name)])
+          .filter(([, value]) => value !== undefined),
+      );
+  }
+
+  #field(part: Part, required: boolean): (form: Fields, name: string) => unknown {
+    const [one, list] = [this.#one(part), this.#list(part)];
+    const mayBeBlank = !takesEmptyText(part) && (!required || part.default !== undefined || isNullable(part));
+    const absent = required && part.default === undefined && isNullable(part) ? null : undefined;
+    return (form, name) => {
+      const first = form.first(name);
+      if (first === undefined) return absent;
+      const items = list ? form.list(name)! : [first];
+      if (isBlank(items) && mayBeBlank) return absent;
+      return list ? list(isBlank(items) ? [] : items) : convertRaw(one, first);
+    };
+  }
+}
+
+function convertRaw(convert: Convert, raw: Raw): unknown {
+  return typeof raw === "string" ? convert(raw) : raw;
+}
+
+/** True for what a form sends for a field that was left blank. */
+function isBlank(items: readonly Raw[]): boolean {
+  return items.length === 1 && items[0] === "";
+}
+
+/** True if empty text is a value of this part, and not a field that was left blank. */
+function takesEmptyText(part: Part): boolean {
+  return membersOf(part).some((it) =>
+    literalsOf(it)?.includes("") ??
+      (/^(string|any)$/.test(kindOf(it)) && !(it.$ref ?? it.format ?? it["~extras"]?.regExp))
+  );
+}
+
+function integerReader(radix: number, parse: (text: string) => unknown): Convert {
+  const pattern = new RegExp(`^\\s*[+-]?[${DIGITS.slice(0, radix)}]{1,${MAX_BIGINT_DIGITS}}\\s*$`, "i");
+  return (text) => pattern.test(text) ? parse(text) : text;
+}
+
+function parseBigInt(text: string, radix: number): bigint {
+  if (radix === 10) return BigInt(text);
+  const size = [...text.replace(/^[+-]/, "")].reduce(
+    (sum, it) => sum * BigInt(radix) + BigInt(parseInt(it, radix)),
+    0n,
+  );
+  return text[0] === "-" ? -size : size;
+}
+
+function readNumber(text: string): unknown {
+  return DECIMAL.test(text) ? Number(text) : text;
+}
+
+function readBoolean(text: string): unknown {
+  return BOOLEANS.get(fold(text)) ?? text;
+}
+
+/** Letter case tells apart only two literals that differ in nothing else. */
+function literalReader(literals: readonly unknown[]): Convert {
+  const matches = (text: string) => (literal: unknown) =>
+    typeof literal === "string"
+      ? fold(text) === fold(literal)
+      : [readNumber(text), readBoolean(text)].includes(literal);
+  return (text) => literals.includes(text) ? text : literals.find(matches(text)) ?? text;
+}
+
+/** People type the `+` of an offset into a query, where it reads as a space. */
+function restorePlus(text: string): string {
+  return text.replace(/(:\d\d(?:\.\d+)?) (\d\d:\d\d)$/, "$1+$2");
+}
+
+function fold(text: string): string {
+  return text.trim().toLowerCase();
+}
+
+function guarded(convert: Convert): Convert {
+  return (text) => {
+    try {
+      const value = convert(text);
+      return value === undefined ? Invalid.because("Expected text in the form that this param takes") : value;
+    } catch (error) {
+      return Invalid.because(error instanceof Error ? error.message : String(error));
+    }
+  };
+}

@@ -1,0 +1,105 @@
+import { test } from "node:test";
+import { t } from "@oribi/oribi";
+import { FormatRegistry, TypeRegistry } from "@sinclair/typebox";
+import { assert } from "../assert.ts";
+import { actionOf, routeWith } from "../support/requests.ts";
+
+/** Tests that a body takes each `good` value unchanged, and refuses each `bad` one. */
+function checks(what, body, good, bad, message = undefined) {
+  test(`a body is checked for ${what}`, async () => {
+    const { args, refusal } = routeWith({ body });
+    for (const json of good) assert.deepEqual((await args("/", { json })).body, json);
+    for (const json of bad) {
+      const { issues } = await refusal(400, "/", { json });
+      if (message) assert.deepEqual(issues.map((issue) => issue.message), [message]);
+    }
+  });
+}
+
+const text = t.Optional(t.String());
+
+checks("a decimal multipleOf", t.Number({ multipleOf: 0.01 }), [19.99, 0.07, 3], [19.999]);
+checks("a Unicode pattern", t.String({ pattern: "^\\p{L}+$" }), ["Zoë"], ["Zo3", "p{L}"]);
+checks("a pattern that is not valid as Unicode", t.String({ pattern: "^a\\-\\_$" }), ["a-_"], ["a"]);
+checks("a RegExp, with its flags", t.RegExp(/^a.b$/is), ["A\nb"], ["ab"], "Expected a string (matching ^a.b$)");
+checks("a global RegExp, each time afresh", t.Array(t.RegExp(/a/g)), [["a", "a", "ba"]], [["b"]]);
+checks("a sticky RegExp, from the start", t.Array(t.RegExp(/a/y)), [["a", "ab"]], [["ba"]]);
+checks("an enum option", t.String({ enum: ["a", "b"] }), ["a"], ["c"], 'Expected "a" or "b"');
+checks("an enum option on an integer", t.Integer({ enum: [1, 2] }), [2], [3], "Expected 1 or 2");
+checks(
+  "a oneOf option",
+  t.Object({ a: text, b: text }, { oneOf: [{ required: ["a"] }, { required: ["b"] }] }),
+  [{ a: "1" }, { b: "1" }],
+  [{}, { a: "1", b: "1" }],
+  'Expected an object (fitting its "oneOf")',
+);
+checks(
+  "a oneOf option whose members declare properties",
+  t.Object({}, { oneOf: [t.Object({ a: t.String() }), t.Object({ b: t.String() })] }),
+  [{ a: "1" }, { b: "1" }],
+  [{}, { a: 1 }],
+);
+checks(
+  "a dependentRequired option",
+  t.Object({ a: text, b: text }, { dependentRequired: { a: ["b"] } }),
+  [{}, { a: "1", b: "1" }],
+  [{ a: "1" }],
+);
+checks(
+  "a propertyNames option",
+  t.Record(t.String(), t.Integer(), { propertyNames: { maxLength: 2 } }),
+  [{ ab: 1 }],
+  [{ abc: 1 }],
+);
+checks(
+  "keys by a pattern that is not valid as Unicode",
+  t.Record(t.String({ pattern: "^a\\-" }), t.Integer(), { additionalProperties: t.Boolean() }),
+  [{ "a-b": 1, b: true }],
+  [{ "a-b": true }, { b: 1 }],
+);
+checks("no format but the five and the app's own", t.String({ format: "ipv4" }), ["none"], [1]);
+checks("nothing by the options of t.Any", t.Any({ type: "string" }), [1, { a: 1 }], []);
+checks("repeats", t.Array(t.Object({ a: t.Integer() }), { uniqueItems: true }), [[{ a: 1 }, { a: 2 }]], [[
+  { a: 1 },
+  { a: 1 },
+]]);
+
+test("dates, big integers and bytes keep their bounds and their uniqueness", async () => {
+  const cases = [
+    [t.Date({ exclusiveMaximumTimestamp: Date.parse("2027-01-31") }), "2027-01-30", "2027-01-31"],
+    [t.BigInt({ maximum: 2n ** 60n, multipleOf: 2n }), String(2n ** 60n), String(2n ** 60n + 2n), "3"],
+    [t.Uint8Array({ minByteLength: 2 }), "AQI=", "AQ=="],
+    [t.Array(t.Date(), { uniqueItems: true }), ["2027-01-30", "2027-01-31"], ["2027-01-31", "2027-01-31T00:00:00Z"]],
+  ];
+  for (const [body, good, ...bad] of cases) {
+    const { args, refusal } = routeWith({ body });
+    await args("/", { json: good });
+    for (const json of bad) await refusal(400, "/", { json });
+  }
+});
+
+test("a format from TypeBox's registry is checked, and nothing is added to its registries", async () => {
+  const { args, refusal } = routeWith({ body: t.String({ format: "even" }) });
+  FormatRegistry.Set("even", (text) => text.length % 2 === 0);
+  try {
+    await args("/", { json: "ab" });
+    await refusal(400, "/", { json: "a" });
+  } finally {
+    FormatRegistry.Delete("even");
+  }
+  assert.deepEqual([...TypeRegistry.Entries().keys()].filter((kind) => /oribi/i.test(kind)), []);
+});
+
+test("schemas that publish alike keep their own transforms", async () => {
+  const Name = t.String({ $id: "Name" });
+  const marked = (mark) => t.Transform(Name).Decode((text) => mark + text).Encode(String);
+  const { args } = routeWith({ body: t.Object({ a: marked("a"), b: marked("b"), c: Name }) });
+  assert.deepEqual((await args("/", { json: { a: "1", b: "2", c: "3" } })).body, { a: "a1", b: "b2", c: "3" });
+});
+
+test("a result that breaks a bound is sent from a union that has a transform", async () => {
+  const at = t.Transform(t.Integer()).Decode((it) => new Date(it)).Encode(Number);
+  const response = t.Nullable(t.Object({ at, n: t.Integer({ minimum: 1 }) }));
+  const sent = await actionOf(() => ({ at: new Date(5), n: 0, hash: "secret" }), { response }).json("/");
+  assert.deepEqual(sent, { at: 5, n: 0 });
+});
