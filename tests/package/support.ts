@@ -3,6 +3,9 @@ import { assert } from "../assert.ts";
 import { run } from "../support/processes.ts";
 import { denoPath, root } from "../support/runtimes.ts";
 
+/** Text of the TypeScript compiler that survives minifying. */
+export const COMPILER_TEXT = "Generates an event trace and a list of types";
+
 /** Runs a command that must succeed, and gives what it printed. */
 export async function succeed(command, cwd, env = {}) {
   const { code, stdout, stderr } = await run(command, { cwd, env });
@@ -13,7 +16,7 @@ export async function succeed(command, cwd, env = {}) {
 /** Packs the checkout into a folder. */
 export async function pack(folder) {
   const tarball = join(folder, "oribi.tgz");
-  await succeed([denoPath, "pack", "--allow-dirty", "--config", "jsr.json", "--output", tarball], root);
+  await succeed([denoPath, "task", "pack", tarball], root);
   return tarball;
 }
 

@@ -1,0 +1,43 @@
+// Packs the package in the current folder as an npm tarball. An argument names the file, in place of oribi.tgz.
+//
+// `deno pack` writes declarations only for the modules that the public types lead to, and warns about every other one
+// (https://github.com/denoland/deno/issues/36829). Those warnings are dropped, and the declarations checked instead.
+
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, posix } from "node:path";
+import process from "node:process";
+import ts from "typescript";
+
+const [tarball = "oribi.tgz"] = process.argv.slice(2);
+const NO_TYPES_WARNING = /^Could not generate types for .*\n/gm;
+
+const args = ["pack", "--allow-dirty", "--no-source-maps", "--config", "jsr.json", "--output", tarball];
+const { status, stderr } = spawnSync(process.execPath, args, {
+  encoding: "utf8",
+  stdio: ["ignore", "inherit", "pipe"],
+});
+process.stderr.write(stderr.replace(NO_TYPES_WARNING, ""));
+if (status !== 0) process.exit(status ?? 1);
+
+const folder = mkdtempSync(join(tmpdir(), "oribi-pack-"));
+execFileSync("tar", ["-xzf", tarball, "--strip-components=1", "-C", folder]);
+
+// The entries, and then whatever their declarations import.
+const entries = Object.values<string>(JSON.parse(readFileSync("jsr.json", "utf8")).exports);
+const needed = new Set(entries.map(posix.normalize));
+for (const path of needed) {
+  const declarations = join(folder, path.replace(/\.ts$/, ".d.ts"));
+  if (!existsSync(declarations)) {
+    console.error("%s", `Could not generate types for ${path}, which the public API needs`);
+    process.exitCode = 1;
+    continue;
+  }
+  for (const { fileName } of ts.preProcessFile(readFileSync(declarations, "utf8")).importedFiles) {
+    if (fileName.startsWith(".")) {
+      needed.add(posix.join(posix.dirname(path), fileName.replace(/(\.d)?\.[jt]s$/, ".ts")));
+    }
+  }
+}
+rmSync(folder, { recursive: true });
