@@ -6,7 +6,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { assert } from "../assert.ts";
 import { run, startCommand, startServer, tempDir } from "../support/processes.ts";
-import { bunPath, root, runCommand, runtime } from "../support/runtimes.ts";
+import { root, runCommand, runtime } from "../support/runtimes.ts";
 
 const API_KEY = "key-for-tests";
 const info = { name: "test", version: "1.0.0" };
@@ -89,12 +89,17 @@ test("the example keeps bookings in DATABASE, and mounts the previewer outside p
   assert.equal(await statusOf(`${second.url}/mcp/card/preview`), 404);
 });
 
-test("on Bun the example serves its comments without loading the compiler", async (t) => {
+test("the example serves its comments without loading the compiler", async (t) => {
   const folder = tempDir(t);
   const spy = join(folder, "spy.ts");
-  const isLoaded = `Object.keys(require.cache).some((file) => file.endsWith("/lib/typescript.js"))`;
-  writeFileSync(spy, `process.on("exit", () => console.log(${isLoaded} ? "compiler loaded" : "no compiler"));`);
-  const command = [bunPath, "run", "--preload", spy, "examples/rooms/main.ts"];
+  const isLoaded =
+    `Object.keys(createRequire(import.meta.url).cache).some((file) => file.endsWith("/lib/typescript.js"))`;
+  writeFileSync(
+    spy,
+    `import { createRequire } from "node:module";
+    process.on("exit", () => console.log(${isLoaded} ? "compiler loaded" : "no compiler"));`,
+  );
+  const command = runCommand(runtime, `--preload=${spy}`, "examples/rooms/main.ts");
   assert.match((await run([...command, "--mcp", join(folder, "mcp.yml")])).stdout, /compiler loaded/);
 
   const server = await startCommand(command);

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { assert } from "../assert.ts";
 import { run, startCommand, tempDir } from "../support/processes.ts";
 import { bunPath, denoPath, root, runCommand, runtime } from "../support/runtimes.ts";
-import { mcp, pack, succeed } from "./support.ts";
+import { COMPILER_TEXT, mcp, pack, succeed } from "./support.ts";
 
 /** Builds a binary, and gives the command that runs the app in it. */
 async function compile(project, binary) {
@@ -24,7 +24,7 @@ async function compile(project, binary) {
 
 // Text that survives minifying, from the TypeScript compiler and from the previewer.
 const LEFT_OUT = {
-  "node_modules/typescript/lib/typescript.js": "Generates an event trace and a list of types",
+  "node_modules/typescript/lib/typescript.js": COMPILER_TEXT,
   "src/tooling/preview/mod.ts": "/mcp/card/preview",
 };
 
