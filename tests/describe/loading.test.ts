@@ -8,7 +8,7 @@ import { assert } from "../assert.ts";
 import { tempDir } from "../support/processes.ts";
 import { listen, recordingLogger } from "../support/serving.ts";
 
-const FILE = new URL("./fixtures/version-1.yml", import.meta.url);
+const FILE = new URL("../released/c72196b/mcp.yml", import.meta.url);
 const TEXT = readFileSync(FILE, "utf8");
 
 class Rooms extends Controller {

@@ -3,7 +3,7 @@ import { HttpError } from "@oribi/oribi";
 import { assert } from "../assert.ts";
 import { until } from "../support/processes.ts";
 import { actionOf, problemOf } from "../support/requests.ts";
-import version1 from "./session-v1.json" with { type: "json" };
+import version1 from "../released/c72196b/session.json" with { type: "json" };
 
 const [OLD, NEW] = ["o".repeat(32), "n".repeat(32)];
 
