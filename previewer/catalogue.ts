@@ -46,7 +46,7 @@ export function cardUri(tool: Tool): string | undefined {
 
 /** A card's path under `uiBase`. */
 export function cardName(uri: string): string {
-  return decodeURIComponent(uri.replace(/^ui:\/\/|\?.*$/g, ""));
+  return decodeURIComponent(uri.replace(/^ui:\/\/|\?.*/g, ""));
 }
 
 export function isVisibleTo(caller: "model" | "app", tool: Tool): boolean {

@@ -99,7 +99,7 @@ function parseValue(schema: Schema, text: string): unknown {
     return choices[index];
   }
   if (kind === "integer" || kind === "number") {
-    const number = /^\s*-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
+    const number = /^\s*-?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
     if (kind === "integer" ? Number.isSafeInteger(number) : Number.isFinite(number)) return number;
     throw expected(kind === "integer" ? "a whole number" : "a number");
   }

@@ -19,7 +19,7 @@ const COMPRESSORS = {
   gzip: () => createGzip({ flush: constants.Z_SYNC_FLUSH }),
 };
 
-const COMPRESSIBLE = /^(text\/(?!event-stream)[^;]+|[^;]*[/+-](json|ndjson|jsonl|xml|yaml|javascript|wasm))\s*(;|$)/i;
+const COMPRESSIBLE = /^text\/(?!event-stream)[^;]|^[^;]*[/+-](json|ndjson|jsonl|xml|yaml|javascript|wasm)\s*(;|$)/i;
 
 /** Compresses text responses with Brotli or gzip. It leaves event streams, ranges and in-process calls alone. */
 export function compression(options: CompressionOptions = {}): Middleware {
@@ -28,7 +28,7 @@ export function compression(options: CompressionOptions = {}): Middleware {
   return async (request, next, context) => {
     if (context.call) return await next();
     // Among equals the first wins, and browsers name gzip before the smaller Brotli.
-    const accepted = request.headers.get("accept-encoding")?.split(/\s*,\s*/).sort().join();
+    const accepted = request.headers.get("accept-encoding")?.split(",").map((item) => item.trim()).sort().join();
     const response = await next();
     const { headers, status } = response;
     // A 304 has no type, and stands for a response that may have been compressed.

@@ -77,7 +77,8 @@ export class InnerRequest {
     const headers = new Headers();
     for (const name of ["accept", "content-type", "host", ...call.forwardHeaders, ...own]) {
       const value = this.header(name);
-      if (value !== null) headers.set(name, value);
+      // Deno's own trimming takes quadratic time, and a tool's argument can be long.
+      if (value !== null) headers.set(name, value.replace(/^[\t ]+|(?<![\t ])[\t ]+$/g, ""));
     }
     const path = action ? buildPath(action, (input) => call.value(input)) : call.target;
     return this.#built = new Request(new URL(call.parent.rawUrl).origin + path, {

@@ -80,7 +80,7 @@ function handshakeHeaders({ headers: asked }: Request, chosen: Headers): Headers
   }
   const headers = new Headers(chosen);
   // A browser drops the connection unless one of the subprotocols that it offered is chosen.
-  const offered = asked.get("sec-websocket-protocol")?.split(/\s*,\s*/) ?? [];
+  const offered = asked.get("sec-websocket-protocol")?.split(",").map((name) => name.trim()) ?? [];
   const protocol = offered.find((name) => name === chosen.get("sec-websocket-protocol")) ?? offered[0];
   if (protocol) headers.set("sec-websocket-protocol", protocol);
   else headers.delete("sec-websocket-protocol");

@@ -31,7 +31,7 @@ export async function challenge(
 }
 
 function bearerParams(headers: Headers | undefined): Map<string, string> {
-  const text = /(?:^|,)\s*bearer\s+(.*)$/i.exec(headers?.get("www-authenticate") ?? "")?.[1] ?? "";
+  const text = /(?:^|,)\s*bearer\s+(\S.*)/i.exec(headers?.get("www-authenticate") ?? "")?.[1] ?? "";
   const pairs = text.matchAll(/([\w-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]+))\s*,?\s*/gy);
   return new Map(pairs.map(([, name, text, token]) => [name.toLowerCase(), token ?? text.replace(/\\(.)/g, "$1")]));
 }

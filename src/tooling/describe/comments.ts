@@ -56,12 +56,12 @@ function lineBreaksAt(text: string, position: number): number {
 }
 
 function withoutStars(inside: string): string {
-  const [first, ...rest] = inside.replace(/\*+$/, "").split(/\r\n|[\r\n]/);
+  const [first, ...rest] = inside.replace(/(?<!\*)\*+$/, "").split(/\r\n|[\r\n]/);
   return [first, ...rest.map((line) => line.replace(/^\s*(\* ?)?/, ""))].map((line) => line.trimEnd()).join("\n");
 }
 
 function withoutLinks(text: string): string {
-  return text.replace(/\{@link(?:code|plain)?\s+([^\s|}]+)[\s|]*([^}]*)\}/g, (_link, target, label) => {
+  return text.replace(/\{@link(?:code|plain)?\s+([^\s|}]+)(?:[\s|]+([^\s|}][^}]*)?)?\}/g, (_link, target, label) => {
     if (/^https?:/.test(target)) return label ? `[${label}](${target})` : target;
     return label || `\`${target}\``;
   });

@@ -49,7 +49,7 @@ export function mountCardPreviewer(app: App, options: CardPreviewerOptions = {})
 
 /** The path without a trailing slash. */
 function literalPath(option: string, path: string): string {
-  if (/^\/(?!\/)[^?#]*$/.test(path) && !/\/[:*]/.test(path)) return path.replace(/\/+$/, "");
+  if (/^\/(?!\/)[^?#]*$/.test(path) && !/\/[:*]/.test(path)) return path.replace(/(?<!\/)\/+$/, "");
   throw new TypeError(
     `Cannot use "${path}" as the previewer's "${option}": give a path that starts with "/" and has no params`,
   );
