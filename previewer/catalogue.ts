@@ -11,10 +11,10 @@ export interface Catalogue {
 
 export async function loadCatalogue(config: Config): Promise<Catalogue> {
   const listed = await allPages((cursor) => request(config, "tools/list", { cursor }));
-  let boxed: Promise<Tool[]> | undefined;
+  let inToolboxes: Promise<Tool[]> | undefined;
   const all = async () => {
     if (!listed.some(({ name }) => name === "open_toolbox")) return listed;
-    const inside = await (boxed ??= openToolboxes(config));
+    const inside = await (inToolboxes ??= openToolboxes(config));
     return [...listed, ...inside.filter((tool) => !listed.some(({ name }) => name === tool.name))];
   };
   const named = (tools: readonly Tool[], name: unknown) => tools.find((tool) => tool.name === name);

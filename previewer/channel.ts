@@ -86,6 +86,8 @@ function summarise({ method, params = {}, result, error }: Message): Pick<Entry,
     const level = quiet ? undefined : params.level === "warning" ? "warning" : "error";
     return { note: typeof params.data === "string" ? params.data : undefined, level };
   }
-  const gist = params.name ?? params.uri ?? params.url ?? params.mode ?? params.theme;
-  return { note: typeof params.height === "number" ? `${params.height} px` : gist === undefined ? gist : String(gist) };
+  const detail = params.name ?? params.uri ?? params.url ?? params.mode ?? params.theme;
+  return {
+    note: typeof params.height === "number" ? `${params.height} px` : detail === undefined ? detail : String(detail),
+  };
 }

@@ -1,5 +1,5 @@
 /**
- * The linter behind `--check`, which looks at an app as an agent would. It loads the TypeScript compiler.
+ * The linter behind `--check`, which finds what MCP clients would refuse or misread. It loads the TypeScript compiler.
  *
  * @module
  */
@@ -16,12 +16,12 @@ import { staleFindings } from "./stale.ts";
 /** Prints the sizes of what agents load, and what would trip them up. Resolves to 1 if there is any of that, else 0. */
 export async function runCheck(app: App): Promise<number> {
   const saved = await app.getDescription();
-  // The routes of `fromElysia` are no methods, and bring their own description.
+  // Routes from `fromElysia` have no controller source to read, and come with their own description.
   const isBridged = app.table.routes.some(({ meta }) => meta.elysia);
   const source: Source = isBridged
     ? { description: saved, warnings: [], declarations: new Map() }
     : await readSource(app.table, {});
-  // The rest is judged by the source, so that one stale file is not reported as many missing comments.
+  // The other rules use the fresh description, so a stale file is one finding and not many missing comments.
   app.setDescription(source.description);
   const servers = await inspectMcp(app);
 
@@ -31,7 +31,7 @@ export async function runCheck(app: App): Promise<number> {
     ...app.table.controllers.flatMap((controller) => controllerFindings(controller, source)),
     ...servers.flatMap((server) => serverFindings(server, source)),
   ];
-  // The process ends next, which would cut a full pipe short.
+  // Waits for the flush, since the process exits next and would truncate piped output.
   await new Promise((resolve) => stdout.write(report(servers, findings), resolve));
   return findings.length > 0 ? 1 : 0;
 }

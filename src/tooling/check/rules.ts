@@ -10,6 +10,7 @@ import { schemaFaults } from "./schema-faults.ts";
 const MAX_DESCRIPTION = 2048;
 const MAX_NAME = 60;
 
+/** Words that, at the start of a name, suggest that a tool changes something. */
 const WRITES = new Set(
   ("add approve assign cancel clear create delete destroy disable drop enable execute import insert invite logout " +
     "mark modify move patch publish purge put register reject remove rename replace reset restart revoke save send " +
@@ -85,7 +86,7 @@ function hasUnknownResult({ action }: InspectedTool, { description, declarations
   if (action.response || action.contentType) return false;
   const returns = describedMethod(description, action.controller, action.name)?.returns ?? [];
   const declaration = declarations.get(`${action.controller.name}.${action.name}`);
-  // A `Response` beside a typed result is taken for the exception, such as a refusal.
+  // Only a lone `Response` is unknown. Beside a typed result, it is assumed to be an error response.
   if (returns.length === 1 && returns[0].kind === "response") return !(declaration && callsContent(declaration));
   return returns.some(isUnknownValue);
 }
@@ -94,7 +95,7 @@ function isUnknownValue({ kind, schema = {} }: ResultDescription): boolean {
   return kind === "value" && Object.keys(schema).length === 0;
 }
 
-/** `content(…)` is a `Response` whose blocks say for themselves what they are. */
+/** `content(…)` returns a `Response`, but its MCP content blocks need no return type. */
 function callsContent(node: ts.Node): boolean {
   return ts.isCallExpression(node) && /(^|\.)content$/.test(node.expression.getText()) ||
     Boolean(ts.forEachChild(node, callsContent));

@@ -4,7 +4,7 @@ import { isPattern, isSchema, mapSubschemas, propertiesOf } from "../../schema/m
 const TYPES = ["array", "boolean", "integer", "null", "number", "object", "string"];
 const BOUND = /^(m(in|ax)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf)$/;
 
-/** What clients refuse in an input schema, of the things that making it portable cannot mend. */
+/** The mistakes in a published input schema that make clients reject the tool. */
 export function schemaFaults(schema: JsonSchema, path: readonly string[] = []): string[] {
   const faults = ownFaults(schema).map((fault) => `${path.length > 0 ? `"${path.join(".")}"` : "it"} ${fault}`);
   const { properties: _, $defs = {}, ...rest } = schema;

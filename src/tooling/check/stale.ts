@@ -29,11 +29,11 @@ export function staleFindings(saved: Description, source: Source, table: RouteTa
       const label = `${className}.${method}`;
       stale(old ? `of ${label} is out of date` : `lacks ${label}`, placeIn(source, name, method));
     }
-    for (const method of gone(before.methods, now.methods)) stale(`still has ${className}.${method}`);
+    for (const method of removedKeys(before.methods, now.methods)) stale(`still has ${className}.${method}`);
   }
-  for (const name of gone(saved.controllers, fresh.controllers)) stale(`still has the controller "${name}"`);
+  for (const name of removedKeys(saved.controllers, fresh.controllers)) stale(`still has the controller "${name}"`);
   for (const [name, schema] of Object.entries(saved.types)) {
-    // A type that is new or gone shows in the methods that return it.
+    // An added or removed type is already reported for the methods that return it.
     if (name in fresh.types && !isDeepStrictEqual(schema, fresh.types[name])) {
       stale(`of the type "${name}" is out of date`);
     }
@@ -41,6 +41,6 @@ export function staleFindings(saved: Description, source: Source, table: RouteTa
   return findings;
 }
 
-function gone(before: object, now: object): string[] {
+function removedKeys(before: object, now: object): string[] {
   return Object.keys(before).filter((key) => !Object.hasOwn(now, key));
 }

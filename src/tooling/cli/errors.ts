@@ -11,7 +11,7 @@ export class UsageError extends CliError {
   }
 }
 
-/** Turns a rejection into one line, keeping a message that already says what failed. */
+/** A `catch` handler that rethrows as a `CliError`, with "Cannot <task>" in front unless the message has its own. */
 export function failedTo(task: string): (error: Error) => never {
   return ({ message }) => {
     throw new CliError(message.startsWith("Cannot ") ? message : `Cannot ${task}: ${message}`);

@@ -41,7 +41,7 @@ export function parseFlags(given: readonly string[]): Flags {
   return values as Flags;
 }
 
-/** A flag beats the environment, which beats what the program gave. */
+/** Flags override environment variables, which override the options given to `runCli`. */
 export function serveOptionsFor(flags: Flags, defaults: ServeOptions): ServeOptions {
   const fromEnvironment = (name: string) => process.env[name]?.trim() || undefined;
   const port = wholeNumber(flags.port ?? fromEnvironment("PORT"), flags.port ? "--port" : "PORT", 0, 65535);
@@ -53,9 +53,9 @@ export function serveOptionsFor(flags: Flags, defaults: ServeOptions): ServeOpti
   };
 }
 
-function wholeNumber(text: string | undefined, source: string, least: number, most = Infinity): number | undefined {
+function wholeNumber(text: string | undefined, source: string, min: number, max = Infinity): number | undefined {
   if (text === undefined) return undefined;
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  const range = `from ${least}${most === Infinity ? "" : ` to ${most}`}`;
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  const range = `from ${min}${max === Infinity ? "" : ` to ${max}`}`;
   throw new CliError(`Cannot use ${JSON.stringify(text)} as ${source}: give a whole number ${range}`, 2);
 }

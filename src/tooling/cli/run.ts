@@ -80,8 +80,8 @@ async function serveUntilSignal(app: App, options: ServeOptions, { onListen, onC
   return server;
 }
 
-/** Resolves to the status of success once the text has left, since exiting would cut a full pipe short. */
+/** Resolves to exit status 0 once stdout is flushed, since exiting sooner would truncate piped output. */
 function print(text: string): Promise<0> {
-  // A reader that leaves early, such as `head`, is no failure.
+  // A pipe that is closed early, as by `head`, is not an error.
   return new Promise((resolve) => process.stdout.on("error", () => resolve(0)).write(`${text}\n`, () => resolve(0)));
 }

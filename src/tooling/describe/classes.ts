@@ -11,17 +11,17 @@ export interface SourceClass {
   method(name: string): SourceMethod | undefined;
 }
 
-/** The source of a method, as one controller has it. */
+/** The source of a method, which the controller may have inherited. */
 export interface SourceMethod {
-  /** Its own, then those that it overrides. */
+  /** The method's declaration, then those of the methods that it overrides. */
   readonly declarations: readonly ts.Declaration[];
-  /** With the type arguments that the controller gave its ancestors. */
+  /** The call signatures, with the type parameters of generic base classes filled in. */
   readonly signatures: readonly ts.Signature[];
 }
 
-const NAMELESS = "";
+const ANONYMOUS = "";
 
-/** Finds the declarations of the classes that are running. A class does not know its file, so they are matched. */
+/** Finds a controller's source by its name, methods and `@Base`, since a running class does not know its file. */
 export class ClassIndex {
   readonly #checker: ts.TypeChecker;
   readonly #byName: Map<string, ts.ClassLikeDeclaration[]>;
@@ -36,16 +36,16 @@ export class ClassIndex {
     program.getSourceFiles().filter((file) => !program.isSourceFileDefaultLibrary(file)).forEach(visit);
     this.#byName = Map.groupBy(classes, (node) => {
       const name = ts.getNameOfDeclaration(node);
-      return name && ts.isIdentifier(name) ? name.text : NAMELESS;
+      return name && ts.isIdentifier(name) ? name.text : ANONYMOUS;
     });
   }
 
   find(controller: ControllerInfo, warn: Warn): SourceClass | undefined {
     const { className } = controller;
-    const fitting = (name: string): ts.ClassLikeDeclaration[] =>
-      this.#byName.get(name)?.filter((node) => this.#fits(node, controller)) ?? [];
-    const named = fitting(className);
-    const candidates = named.length > 0 ? named : fitting(NAMELESS);
+    const matching = (name: string): ts.ClassLikeDeclaration[] =>
+      this.#byName.get(name)?.filter((node) => this.#matches(node, controller)) ?? [];
+    const named = matching(className);
+    const candidates = named.length > 0 ? named : matching(ANONYMOUS);
     if (candidates.length === 1) return this.#read(candidates[0]);
     if (candidates.length === 0) {
       warn(`Cannot find the source of ${className}: set "entry" to a file whose imports lead to it`);
@@ -56,7 +56,7 @@ export class ClassIndex {
   }
 
   /** True unless the methods, or what `@Base` says, show this to be another class. */
-  #fits(node: ts.ClassLikeDeclaration, controller: ControllerInfo): boolean {
+  #matches(node: ts.ClassLikeDeclaration, controller: ControllerInfo): boolean {
     const { prototype } = controller.class;
     const written = node.members.filter(ts.isMethodDeclaration)
       .filter((method) => method.body && !(ts.getCombinedModifierFlags(method) & ts.ModifierFlags.Static))

@@ -11,7 +11,7 @@ interface Config {
   readonly importMap?: string;
 }
 
-/** Some imports, for the files whose URL starts with `prefix`. */
+/** An import map's scope: the imports for files whose URL starts with `prefix`. */
 interface Scope {
   readonly prefix: string;
   readonly imports: Imports;
@@ -33,10 +33,10 @@ export class ImportMaps {
     this.#entry = entry;
   }
 
-  /** Rewrites a specifier by the longest key that it is, or that it lies under. A file becomes a `file:` URL. */
+  /** Maps a specifier by the longest key that equals it or is a path prefix of it. A path becomes a `file:` URL. */
   apply(specifier: string, importer: string): string {
     const { href } = pathToFileURL(importer);
-    for (const { prefix, imports, base } of [importer, this.#entry].flatMap((file) => this.#at(dirname(file)))) {
+    for (const { prefix, imports, base } of [importer, this.#entry].flatMap((file) => this.#scopesAt(dirname(file)))) {
       const [key] = Object.keys(href.startsWith(prefix) ? imports : {})
         .filter((key) => specifier === key || specifier.startsWith(key.endsWith("/") ? key : `${key}/`))
         .sort((one, other) => other.length - one.length);
@@ -47,11 +47,11 @@ export class ImportMaps {
     return specifier;
   }
 
-  #at(folder: string): Scope[] {
+  #scopesAt(folder: string): Scope[] {
     if (!this.#byFolder.has(folder)) {
       this.#byFolder.set(folder, [
         ...readScopes(folder),
-        ...dirname(folder) === folder ? [] : this.#at(dirname(folder)),
+        ...dirname(folder) === folder ? [] : this.#scopesAt(dirname(folder)),
       ]);
     }
     return this.#byFolder.get(folder)!;

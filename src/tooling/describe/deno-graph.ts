@@ -16,7 +16,7 @@ interface Link {
   readonly specifier?: string;
 }
 
-/** An npm package, wherever it is kept. */
+/** An npm package, in `node_modules` or in Deno's cache. */
 interface NpmPackage {
   readonly name: string;
   readonly localPath: string;
@@ -26,7 +26,7 @@ interface NpmPackage {
 /** What an import leads to: a module by its URL, or a path in a package. */
 export type Target = { readonly url: string } | { readonly package: NpmPackage; readonly subpath: string };
 
-/** Packages from JSR, and those from npm without `node_modules`, lie in a cache that only `deno info` can explain. */
+/** The module graph from `deno info`, which locates JSR packages, and npm packages in Deno's cache. */
 export class DenoGraph {
   readonly #modules: Map<string, Module>;
   readonly #redirects: Readonly<Record<string, string>>;
@@ -58,7 +58,7 @@ export class DenoGraph {
     return { package: this.#packages[typed.npmPackage], subpath: typed.specifier.replace(/^npm:\/@?[^@]+@[^/]+/, "") };
   }
 
-  /** Follows an import of a file in an npm package, where the graph does not go. */
+  /** Follows an import made inside an npm package, whose files `deno info` does not list. */
   followInPackage(specifier: string, importer: string): Target | undefined {
     const owner = Object.values(this.#packages)
       .find(({ localPath }) => importer.startsWith(`${localPath?.replaceAll("\\", "/")}/`));
@@ -74,7 +74,7 @@ export class DenoGraph {
   }
 }
 
-/** The compiler looks for packages in `node_modules` alone, so it is shown one that holds this package. */
+/** Resolves a path in a cached package through a virtual `node_modules`, the only place where the compiler looks. */
 export function resolveInPackage(
   { name, localPath }: NpmPackage,
   subpath: string,

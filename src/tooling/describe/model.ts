@@ -2,8 +2,8 @@ import * as model from "ts-json-schema-generator";
 import type { JsonSchema } from "../../description.ts";
 import { mapDeep, tidyTuple } from "../../schema/mod.ts";
 
-/** A part of the generator's type model that brings its own schema. */
-export class Verbatim extends model.BaseType {
+/** A node for ts-json-schema-generator's type model that is written as the given JSON Schema. */
+export class RawSchemaType extends model.BaseType {
   readonly #id: string;
   readonly schema: () => JsonSchema;
 
@@ -18,19 +18,19 @@ export class Verbatim extends model.BaseType {
   }
 }
 
-const verbatimFormatter: model.SubTypeFormatter = {
-  supportsType: (type) => type instanceof Verbatim,
-  getDefinition: (type) => (type as Verbatim).schema() as model.Definition,
+const rawSchemaFormatter: model.SubTypeFormatter = {
+  supportsType: (type) => type instanceof RawSchemaType,
+  getDefinition: (type) => (type as RawSchemaType).schema() as model.Definition,
   getChildren: () => [],
 };
 
 /** Makes a function that writes the generator's model as JSON Schema 2020-12. The generator itself writes draft-07. */
 export function createWriter(): (type: model.BaseType) => JsonSchema {
-  const formatter = model.createFormatter(model.DEFAULT_CONFIG, (chain) => chain.addTypeFormatter(verbatimFormatter));
+  const formatter = model.createFormatter(model.DEFAULT_CONFIG, (chain) => chain.addTypeFormatter(rawSchemaFormatter));
   return (type) => mapDeep(formatter.getDefinition(type) as JsonSchema, tidyTuple);
 }
 
-/** A union with `null` last and `true | false` as one member. One that holds anything is anything. */
+/** A union with `null` last and `true | false` as one member. With `any` or `unknown` in it, it is just that. */
 export function union(types: readonly model.BaseType[]): model.BaseType {
   const members = new model.UnionType(types).getTypes();
   const open = members.find((type) => type instanceof model.AnyType || type instanceof model.UnknownType);

@@ -7,7 +7,7 @@ import { ImportMaps } from "./config.ts";
 import { DenoGraph, resolveInPackage } from "./deno-graph.ts";
 import { isRemote } from "./places.ts";
 
-/** Finds the file behind an import, as the runtime would. A remote module goes by its URL. */
+/** Finds the file behind an import, as the runtime would. A remote module's file name is its URL. */
 export class Modules {
   readonly #entry: string;
   readonly #options: ts.CompilerOptions;

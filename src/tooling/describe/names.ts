@@ -3,7 +3,7 @@ import ts from "typescript";
 import { claimName, safeName } from "../../schema/mod.ts";
 import { isOwnSource, membersOf } from "./type-facts.ts";
 
-/** The declaration that a type is called after. */
+/** The declaration that a type takes its name from. */
 export interface Origin {
   readonly symbol: ts.Symbol;
   readonly declaration: ts.Declaration;
@@ -13,7 +13,7 @@ export interface Origin {
 const DECLARED = ts.SymbolFlags.Interface | ts.SymbolFlags.Class | ts.SymbolFlags.Enum;
 const LITERAL = ts.TypeFlags.StringLiteral | ts.TypeFlags.NumberLiteral;
 
-/** Knows which types have a name, and gives each one that no other has. */
+/** Chooses a unique name for each type that goes into the description's `types`. */
 export class Names {
   readonly #program: ts.Program;
   readonly #checker: ts.TypeChecker;
@@ -60,16 +60,16 @@ export class Names {
     return type.isUnion() ? membersOf(type) : type.aliasTypeArguments ?? [];
   }
 
-  /** Names all the types at once, since namesakes are told apart by their files. */
+  /** Names all the types at once, since types with the same name are told apart by their files. */
   assign(types: readonly ts.Type[]): Map<ts.Type, string> {
     const mentioned = new Set(types);
     for (const type of mentioned) this.#partsOf(type).forEach((part) => mentioned.add(part));
     const symbols = new Set([...mentioned].flatMap((type) => this.originOf(type)?.symbol ?? []));
     const qualified = new Map([...Map.groupBy(symbols, nameOf).values()].flatMap((group) => this.#qualify(group)));
 
-    const spell = (type: ts.Type, outer: readonly ts.Type[]): string => {
+    const nameFor = (type: ts.Type, outer: readonly ts.Type[]): string => {
       const symbol = this.originOf(type)?.symbol;
-      const parts = outer.includes(type) ? [] : this.#partsOf(type).map((part) => spell(part, [...outer, type]));
+      const parts = outer.includes(type) ? [] : this.#partsOf(type).map((part) => nameFor(part, [...outer, type]));
       if (symbol) return [qualified.get(symbol), ...parts].join("_");
       if (this.#checker.isArrayType(type)) return `${parts[0]}List`;
       if (type.flags & ts.TypeFlags.Boolean) return "boolean";
@@ -82,18 +82,18 @@ export class Names {
     const names = new Map<ts.Type, string>();
     const taken = new Set<string>();
     for (const type of types) {
-      // Only a type that holds itself needs a name without having one.
-      const wanted = safeName(this.originOf(type) ? spell(type, []) : `Recursive_${spell(type, [])}`);
+      // An anonymous type gets here only if it is recursive, and so needs a `$ref`.
+      const wanted = safeName(this.originOf(type) ? nameFor(type, []) : `Recursive_${nameFor(type, [])}`);
       names.set(type, claimName(wanted, taken));
     }
     return names;
   }
 
   /** `Item` in `shop/models.ts` and in `stock/models.ts` become `shop.Item` and `stock.Item`. */
-  #qualify(namesakes: readonly ts.Symbol[]): [ts.Symbol, string][] {
-    const paths = namesakes.map((symbol) => this.#pathOf(origin(symbol).declaration));
+  #qualify(sameName: readonly ts.Symbol[]): [ts.Symbol, string][] {
+    const paths = sameName.map((symbol) => this.#pathOf(origin(symbol).declaration));
     const shared = new Set(paths[0].filter((step) => paths.every((path) => path.includes(step))));
-    return namesakes.map((symbol, index) => {
+    return sameName.map((symbol, index) => {
       const own = paths[index].filter((step) => !shared.has(step));
       return [symbol, [...own, nameOf(symbol)].join(".")];
     });
@@ -102,7 +102,7 @@ export class Names {
   /** The folders, file and namespaces around a declaration. They are the same on every machine. */
   #pathOf(declaration: ts.Node): string[] {
     const { fileName } = declaration.getSourceFile();
-    // A package lies in `node_modules`, in a cache or at a URL. Its version would make the name change with it.
+    // A package is in `node_modules`, in a cache or at a URL. Its version is dropped, so that upgrades rename nothing.
     const inPackage = fileName.match(/^(?:.*\/node_modules|.*\/deno\/npm\/[^/]+|https?:\/\/[^/]+)\/(.*)/)?.[1]
       .replace(/[@/]v?\d+\.\d+\.\d+[^/]*/, "");
     const entry = this.#program.getRootFileNames()[0].replaceAll("\\", "/");

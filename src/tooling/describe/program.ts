@@ -3,7 +3,7 @@ import ts from "typescript";
 import { readTsconfig } from "./config.ts";
 import { Modules } from "./modules.ts";
 
-/** What holds whatever the project says. Without `strict`, the compiler would drop `null` from every type. */
+/** These override the project's tsconfig.json. Without `strict`, the compiler would drop `null` from every type. */
 const OPTIONS = {
   strict: true,
   strictNullChecks: true,

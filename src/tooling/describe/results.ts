@@ -9,7 +9,7 @@ type Kind = ResultDescription["kind"];
 
 const KINDS: readonly Kind[] = ["value", "binary", "events", "redirect", "response", "empty"];
 
-/** Sorts what a method returns into the responses that it makes. `routes` is empty for an error handler. */
+/** Splits a method's return type into its responses, by kind and status. `routes` is empty for an error handler. */
 export function resultsOf(method: SourceMethod, routes: readonly ActionInfo[], types: WireTypes): ResultDescription[] {
   const { program, checker, warn } = types;
   const [declaration] = method.declarations;
@@ -41,7 +41,7 @@ export function resultsOf(method: SourceMethod, routes: readonly ActionInfo[], t
   }
 
   function schemaOf(members: ts.Type[], status: number | undefined): ResultDescription["schema"] {
-    // The route's `response` says more than the type, and the fields that it strips are nobody's business.
+    // A route's `response` schema replaces the return type, which may name fields that the schema keeps private.
     if (status === undefined && routes.length > 0 && routes.every(({ response }) => response)) return undefined;
     const isInferred = !(declaration as ts.MethodDeclaration).type;
     if (isInferred && members.some((type) => type.flags & ts.TypeFlags.Any && !isUnresolved(type))) {

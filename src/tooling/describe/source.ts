@@ -27,11 +27,11 @@ export interface DescribeOptions {
   readonly docs?: Readonly<Record<string, string>>;
 }
 
-/** All that was learnt from an app's source. */
+/** What `readSource` finds in an app's source. */
 export interface Source {
   readonly description: Description;
   readonly warnings: readonly Warning[];
-  /** By the keys of `docs`. */
+  /** The declaration of each controller and method, by a key such as `rooms` or `rooms.index`. */
   readonly declarations: ReadonlyMap<string, ts.Declaration>;
 }
 
@@ -72,7 +72,7 @@ export async function readSource(table: RouteTable, options: DescribeOptions): P
     controller: ControllerInfo,
     found: SourceClass | undefined,
     name: string,
-    { keys, answers, routes }: Role,
+    { keys, returnsBody, routes }: Role,
   ): MethodDescription {
     const method = found?.method(name);
     const { doc, deprecated, params = [] } = comment(`${controller.name}.${name}`, method?.declarations ?? []) ?? {};
@@ -81,12 +81,12 @@ export async function readSource(table: RouteTable, options: DescribeOptions): P
       doc,
       params: known.length > 0 ? Object.fromEntries(known) : undefined,
       deprecated,
-      returns: method && answers ? resultsOf(method, routes, types) : undefined,
+      returns: method && returnsBody ? resultsOf(method, routes, types) : undefined,
     };
   }
 
   const controllers = table.controllers.map((controller) => [controller.name, describeController(controller)]);
-  // Schemas write themselves here, once every type has its name. What is `undefined` drops out.
+  // `finish` names the types, and stringifying then calls each schema's `toJSON` and drops what is `undefined`.
   const description = JSON.parse(JSON.stringify({
     version: DESCRIPTION_VERSION,
     controllers: Object.fromEntries(controllers),
@@ -101,15 +101,15 @@ interface Role {
   readonly keys: Set<string>;
   readonly routes: ActionInfo[];
   /** True if what it returns is the body of a response. */
-  answers: boolean;
+  returnsBody: boolean;
 }
 
 function methodsOf({ actions }: ControllerInfo): Map<string, Role> {
   const roles = new Map<string, Role>();
-  const add = (name: string, params: ActionInfo["params"], answers: boolean): Role => {
-    const role = roles.get(name) ?? { keys: new Set(), routes: [], answers };
+  const add = (name: string, params: ActionInfo["params"], returnsBody: boolean): Role => {
+    const role = roles.get(name) ?? { keys: new Set(), routes: [], returnsBody };
     for (const { key } of params) role.keys.add(key);
-    role.answers ||= answers;
+    role.returnsBody ||= returnsBody;
     roles.set(name, role);
     return role;
   };

@@ -33,8 +33,8 @@ export function extendsUnresolved(type: ts.Type, checker: ts.TypeChecker): boole
     .some(({ types }) => types.some((parent) => isUnresolved(checker.getTypeAtLocation(parent))));
 }
 
-/** True if `JSON.stringify` leaves such a value out of an object. */
-export function isLeftOut(type: ts.Type): boolean {
+/** True if `JSON.stringify` omits such a value from an object. */
+export function isOmittedByJson(type: ts.Type): boolean {
   return Boolean(type.flags & (ts.TypeFlags.VoidLike | ts.TypeFlags.ESSymbolLike)) ||
     type.getCallSignatures().length > 0 || type.getConstructSignatures().length > 0 || type.symbol?.name === "Function";
 }
@@ -57,8 +57,8 @@ export function isOwnSource(file: ts.SourceFile, program: ts.Program): boolean {
     !(file.isDeclarationFile && program.isSourceFileFromExternalLibrary(file));
 }
 
-/** A class's accessors live on its prototype, where JSON does not look, and its private fields are not to be shown. */
-export function isOwnData({ escapedName, declarations = [] }: ts.Symbol): boolean {
+/** False for private fields, and for what JSON skips: symbol keys and a class's accessors. */
+export function isDataProperty({ escapedName, declarations = [] }: ts.Symbol): boolean {
   return !/^__[@#]/.test(String(escapedName)) &&
     !declarations.some((node) =>
       ts.getCombinedModifierFlags(node) &

@@ -31,7 +31,7 @@ export function previewerPage(config: Config): Response {
 
 /**
  * The empty document that a card is written into, under the policy that MCP Apps derives from its `csp`. That policy's
- * `'self'` is left out: in a real host it is never the app.
+ * `'self'` is left out, since here it would let a card reach the app, which a real host does not.
  */
 export function sandboxPage(cspJson: string): Response {
   const csp = parseIfJson(cspJson, Infinity, false);

@@ -1,8 +1,8 @@
 import { parseSetCookie } from "../../http/cookies.ts";
 
-interface Stored {
+interface StoredCookie {
   readonly name: string;
-  /** As it came, still encoded. */
+  /** Still percent-encoded, as in `Set-Cookie`. */
   readonly value: string;
   readonly path: string;
   readonly secure: boolean;
@@ -11,7 +11,7 @@ interface Stored {
 
 /** Keeps one site's cookies as a browser does, by path, expiry and `Secure`. */
 export class CookieJar {
-  readonly #cookies = new Map<string, Stored>();
+  readonly #cookies = new Map<string, StoredCookie>();
 
   store(url: URL, response: Response): void {
     for (const line of response.headers.getSetCookie()) {
@@ -25,7 +25,7 @@ export class CookieJar {
   /** The `Cookie` header for a URL, empty if there is none. */
   headerFor({ protocol, hostname, pathname }: URL): string {
     const isSecure = protocol === "https:" || hostname === "localhost";
-    return this.#alive()
+    return this.#unexpired()
       .filter(({ path, secure }) => (isSecure || !secure) && `${pathname}/`.startsWith(path.replace(/\/?$/, "/")))
       .sort((one, other) => other.path.length - one.path.length)
       .map(({ name, value }) => `${name}=${value}`)
@@ -33,10 +33,10 @@ export class CookieJar {
   }
 
   values(): Map<string, string> {
-    return new Map(this.#alive().map(({ name, value }) => [name, parseSetCookie(`${name}=${value}`).value ?? ""]));
+    return new Map(this.#unexpired().map(({ name, value }) => [name, parseSetCookie(`${name}=${value}`).value ?? ""]));
   }
 
-  #alive(): Stored[] {
+  #unexpired(): StoredCookie[] {
     return [...this.#cookies.values()].filter(({ expires }) => expires > Date.now());
   }
 }

@@ -46,7 +46,7 @@ export interface McpClient {
 
 const VERSION = "2026-07-28";
 const META = "io.modelcontextprotocol/";
-const MOST_ROUNDS = 20;
+const MAX_ROUNDS = 20;
 const RULES: Rules<McpClientOptions> = {
   ...CLIENT_RULES,
   path: is.text,
@@ -91,7 +91,7 @@ export function mcpClient(app: App, options: McpClientOptions = {}): McpClient {
   async function request<Result>(method: string, params: JsonObject = {}): Promise<Result> {
     let result = await send(method, params);
     for (let round = 1; onInput && result.resultType === "input_required"; round++) {
-      if (round > MOST_ROUNDS) throw new Error(`Cannot finish ${method}: it still asks after ${MOST_ROUNDS} answers`);
+      if (round > MAX_ROUNDS) throw new Error(`Cannot finish ${method}: it still asks after ${MAX_ROUNDS} answers`);
       const inputResponses: JsonObject = {};
       for (const [key, asked] of Object.entries<Message>(Object(result.inputRequests))) {
         inputResponses[key] = await onInput({ method: asked.method!, params: asked.params ?? {} }, key);

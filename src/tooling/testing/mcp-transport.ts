@@ -37,16 +37,16 @@ export function headerValue(text: string): string {
 /** The messages of a JSON or event stream response. It throws at a JSON-RPC error, and for a refusal by HTTP. */
 export async function* messagesOf(method: string, response: Response): AsyncGenerator<Message> {
   if (response.headers.get("content-type")?.startsWith("text/event-stream")) {
-    for await (const data of eventsOf(response.body!)) yield checked(JSON.parse(data));
+    for await (const data of eventsOf(response.body!)) yield throwIfError(JSON.parse(data));
     return;
   }
   const body = await readBody(response);
   const isRefusal = response.status === 401 || response.status === 403;
   if (isRefusal || Object(body).jsonrpc !== "2.0") throw new ResponseError(method, response, body);
-  yield checked(body as Message);
+  yield throwIfError(body as Message);
 }
 
-function checked(message: Message): Message {
+function throwIfError(message: Message): Message {
   if (message.error) throw new McpError(message.error.message, message.error.code, message.error.data);
   return message;
 }

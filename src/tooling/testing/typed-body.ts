@@ -13,7 +13,7 @@ export async function typedBody(body: unknown, files: object): Promise<Pick<Test
   };
 }
 
-/** Writes the bytes and files in a value as JSON carries them. */
+/** Replaces the bytes and files in a value with their Base64 JSON forms. */
 async function asJson(value: unknown): Promise<unknown> {
   if (value instanceof Uint8Array) return value.toBase64();
   if (value instanceof Blob) {

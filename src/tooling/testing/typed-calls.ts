@@ -19,7 +19,7 @@ type Json<Value> = unknown extends Value ? Value
     ? { [Key in keyof Value as Value[Key] extends (...args: never[]) => unknown ? never : Key]: Json<Value[Key]> }
   : Value;
 
-/** What has no JSON form is left in its `Response`. For raw content, only its media type tells which it is. */
+/** What a typed call resolves to. Raw content is `unknown`: by its media type, it is parsed or stays a `Response`. */
 type Received<Result> = Result extends Reply<number, infer Value> ? Received<Value>
   : Result extends Redirect | EventStream | File ? Response
   : Result extends Response | Blob | ArrayBuffer | ArrayBufferView | AsyncIterable<unknown> ? unknown
@@ -84,7 +84,7 @@ async function call(route: ActionInfo, { body, ...params }: Args, init: TestRequ
   return isData || (type === null && !response.body) ? await readBody(response) : response;
 }
 
-/** Of a method's routes, the one whose path takes the most of the arguments and lacks none. */
+/** Of a method's routes, the one with the most path params, among those whose required params are all given. */
 function routeFor(routes: readonly ActionInfo[], args: Args): ActionInfo {
   const fit = (route: ActionInfo): number =>
     route.segments.reduce((sum, segment) => {
