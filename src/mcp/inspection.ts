@@ -1,13 +1,13 @@
-import { type App, engineOf } from "../app.ts";
+import type { App } from "../app.ts";
 import type { JsonSchema } from "../description.ts";
 import type { ActionInfo } from "../routing/table.ts";
-import { isForModel, isListed } from "./catalogue/catalogue.ts";
+import { isForModel, isListed, type Toolbox } from "./catalogue/catalogue.ts";
 import type { Definitions } from "./catalogue/definitions.ts";
-import type { Toolbox } from "./catalogue/items.ts";
-import type { McpSpec } from "./decorators.ts";
+import type { McpSpec } from "./config/decorators.ts";
+import { mountedServers } from "./mount.ts";
 import { PROTOCOL_VERSIONS } from "./protocol/versions.ts";
-import { MOUNTED_MCP, type Site } from "./site.ts";
-import { metaToolsJson } from "./tools/meta-definitions.ts";
+import type { McpServer } from "./server/server.ts";
+import { metaToolEntries } from "./tools/list.ts";
 import { isWorthOpening, pageOf } from "./tools/toolboxes.ts";
 
 export interface InspectedTool {
@@ -25,7 +25,6 @@ export interface InspectedTool {
 export interface InspectedServer {
   readonly name: string;
   readonly path: string;
-  readonly isEndpoint: boolean;
   readonly tools: readonly InspectedTool[];
   /** The result of `tools/list`. */
   readonly toolList: { readonly tools: readonly object[] };
@@ -40,20 +39,19 @@ export interface InspectedServer {
 
 /** Every MCP server that is mounted on an app, endpoints included, by the app's present description. */
 export function inspectMcp(app: App): Promise<InspectedServer[]> {
-  return Promise.all((engineOf(app).mounted.get(MOUNTED_MCP) as Site[] | undefined ?? []).map(inspect));
+  return Promise.all(mountedServers(app).map(inspect));
 }
 
-async function inspect(site: Site): Promise<InspectedServer> {
-  const { catalogue, shared: { settings, subscriptions } } = site;
-  const definitions = await site.definitions();
+async function inspect({ catalogue, mount }: McpServer): Promise<InspectedServer> {
+  const { settings, subscriptions } = mount;
+  const definitions = await mount.definitions();
   const tools = [...catalogue.tools.values()];
   const audience = { version: PROTOCOL_VERSIONS[0], host: "localhost" };
-  const listed = tools.filter((tool) => isListed(catalogue, tool)).map((tool) => definitions.toolJson(tool, audience));
+  const listed = tools.filter((tool) => isListed(catalogue, tool)).map((tool) => definitions.tool(tool, audience));
   const toolboxes = catalogue.metaTools.length > 0 ? [...catalogue.toolboxes.values()] : [];
   return {
     name: catalogue.name,
     path: catalogue.path,
-    isEndpoint: catalogue.controller !== undefined,
     tools: tools.map((tool) => ({
       name: tool.name,
       description: definitions.textOf(tool)!,
@@ -62,7 +60,7 @@ async function inspect(site: Site): Promise<InspectedServer> {
       options: tool.spec,
       toolbox: tool.toolbox,
     })),
-    toolList: { tools: [...metaToolsJson(site), ...listed].map((json) => JSON.parse(json)) },
+    toolList: { tools: [...metaToolEntries(catalogue, settings), ...listed] },
     toolboxes: toolboxes.map((toolbox) => ({ ...toolbox, tools: toolbox.tools.filter(isForModel) }))
       .filter(isWorthOpening)
       .map((toolbox) => ({

@@ -1,24 +1,9 @@
-/**
- * Serves an app's routes to agents, as the tools, prompts and resources of a stateless MCP server.
- *
- * ```ts
- * import type { App } from "@oribi/oribi";
- * import { mountMcp } from "@oribi/oribi/mcp";
- *
- * declare const app: App;
- * mountMcp(app);
- * ```
- *
- * @module
- */
+// What the rest of src/ may import from this folder. The package's entry is public.ts.
 
-export { type McpEndpoints, type McpServer, mountMcp, mountMcpEndpoints } from "./mount.ts";
-export type { McpEndpointOptions, McpItem, McpOptions } from "./options.ts";
-export { Icon, type IconSpec, Instructions, Mcp, type McpSpec, Prompt } from "./decorators.ts";
-export { content, type ContentBlock, type PromptMessage } from "./content.ts";
-export { type McpCall, mcpCall } from "./calls/mcp-call.ts";
-export type { InputRequest, InputResponse } from "./calls/questions.ts";
-export type { ResourceMetadata } from "./auth/metadata.ts";
-export type { UiMeta } from "./cards/meta.ts";
-export { type ChangeFeed, memoryChanges, type Watcher } from "./subscriptions/changes.ts";
-export { LEGACY_VERSIONS, MODERN_VERSIONS, PROTOCOL_VERSIONS } from "./protocol/versions.ts";
+export type { Peer } from "./calls/peer.ts";
+export { type ChangeFeed, Listeners, type Watcher } from "./catalogue/subscriptions.ts";
+export { Mcp, type McpSpec } from "./config/decorators.ts";
+export { type InspectedServer, type InspectedTool, inspectMcp } from "./inspection.ts";
+export { mountedServers } from "./mount.ts";
+export { type JsonText, serialize } from "./protocol/json.ts";
+export type { McpServer } from "./server/server.ts";

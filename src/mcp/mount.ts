@@ -1,15 +1,16 @@
 import { type App, engineOf } from "../app.ts";
+import { settingUp } from "../controller/resolve.ts";
 import { Sealer } from "../http/seal.ts";
-import { Authentication } from "./auth/authentication.ts";
-import { mountResourceMetadata } from "./auth/metadata.ts";
-import { CardFolder } from "./cards/folder.ts";
-import { type Catalogue, endpointCatalogues, globalCatalogue } from "./catalogue/catalogue.ts";
-import type { McpEndpointOptions, McpOptions } from "./options.ts";
-import { type McpSettings, resolveMcpSettings } from "./settings.ts";
-import { MOUNTED_MCP, type Shared, Site } from "./site.ts";
-import type { Watcher } from "./subscriptions/changes.ts";
-import { Subscriptions } from "./subscriptions/subscriptions.ts";
-import { Transport } from "./transport/transport.ts";
+import { Authentication } from "./calls/authentication.ts";
+import type { Mount } from "./calls/request.ts";
+import { type Catalogue, endpointCatalogues, globalCatalogue, type Tool } from "./catalogue/catalogue.ts";
+import { Definitions } from "./catalogue/definitions.ts";
+import { Subscriptions, type Watcher } from "./catalogue/subscriptions.ts";
+import { CardFolder } from "./config/cards.ts";
+import { type McpEndpointOptions, type McpOptions, type McpSettings, resolveMcpSettings } from "./config/options.ts";
+import { McpServer } from "./server/server.ts";
+import { HttpTransport } from "./transport/http.ts";
+import { mountResourceMetadata } from "./transport/resource-metadata.ts";
 
 /** The mounted endpoints of an app's controllers. */
 export interface McpEndpoints {
@@ -24,49 +25,76 @@ export interface McpEndpoints {
 }
 
 /** A mounted MCP server. */
-export interface McpServer extends McpEndpoints {
+export interface MountedServer extends McpEndpoints {
   /** Where it answers, such as `/mcp`. */
   readonly path: string;
 }
 
+// Registered, so that the servers are still found by another copy of this package.
+const MOUNTED = Symbol.for("oribi.mcp");
+
 /** Serves an app's routes as MCP tools, prompts and resources. Any mistake in their set-up throws here. */
-export function mountMcp(app: App, options: McpOptions = {}): McpServer {
-  const settings = resolveMcpSettings(options);
+export function mountMcp(app: App, options: McpOptions = {}): MountedServer {
+  const settings = resolveMcpSettings(options, app.version);
   const global = globalCatalogue(app, settings);
   const endpoints = settings.endpoints ? endpointCatalogues(app, settings) : [];
-  return { path: global.path, ...mount(app, settings, [global, ...endpoints]) };
+  return { path: global.path, ...mountAll(app, settings, [global, ...endpoints]) };
 }
 
 /** Serves the controllers that have `@Mcp({ endpoint })`, without the global server. */
 export function mountMcpEndpoints(app: App, options: McpEndpointOptions = {}): McpEndpoints {
-  const settings = resolveMcpSettings(options);
-  return mount(app, settings, endpointCatalogues(app, settings));
+  const settings = resolveMcpSettings(options, app.version);
+  return mountAll(app, settings, endpointCatalogues(app, settings));
 }
 
-function mount(app: App, settings: McpSettings, catalogues: readonly Catalogue[]): McpEndpoints {
+/** Every MCP server of an app, endpoints included. */
+export function mountedServers(app: App): readonly McpServer[] {
+  return (engineOf(app).mounted.get(MOUNTED) ?? []) as McpServer[];
+}
+
+function mountAll(app: App, settings: McpSettings, catalogues: readonly Catalogue[]): McpEndpoints {
   const engine = engineOf(app);
+  const { authProbe, authenticator, resourceMetadata, uiBase, uiMeta, secrets, outputSchemas } = settings;
+  const authEnabled = Boolean(authProbe || authenticator || resourceMetadata);
   const subscriptions = new Subscriptions(catalogues.flatMap(({ resources }) => resources));
-  const shared: Shared = {
-    app,
+  const cards = uiBase === undefined ? undefined : new CardFolder(uiBase, uiMeta);
+  let definitions: Definitions | undefined;
+  const mount: Mount = {
     engine,
     settings,
     subscriptions,
-    authentication: Authentication.from(engine, settings),
-    folder: settings.uiBase === undefined ? undefined : new CardFolder(settings.uiBase, settings.uiMeta),
-    sealer: settings.secrets && new Sealer(settings.secrets, "MCP"),
+    cards,
+    authentication: authEnabled ? new Authentication(engine, settings) : undefined,
+    sealer: secrets && new Sealer(secrets, "MCP"),
+    async definitions(): Promise<Definitions> {
+      const description = await app.getDescription();
+      if (definitions?.description !== description) definitions = new Definitions(description, outputSchemas, cards);
+      return definitions;
+    },
   };
-  const sites = catalogues.map((catalogue) => new Site(shared, catalogue));
-  for (const site of sites) {
-    const transport = new Transport(site);
-    // Every verb, so that a GET is refused here and not answered by a route with a param or a glob.
-    engine.mount("*", site.catalogue.path, (exchange) => transport.answer(exchange));
-    if (settings.resourceMetadata) mountResourceMetadata(site);
+  for (const { tools } of catalogues) for (const tool of tools.values()) checkCard(tool, cards);
+
+  const servers = catalogues.map((catalogue) => new McpServer(mount, catalogue));
+  for (const server of servers) {
+    const transport = new HttpTransport(server);
+    // Every HTTP method, so that a GET is refused here and not answered by a route with a param or a glob.
+    engine.mount("*", server.catalogue.path, (exchange) => transport.answer(exchange));
+    if (resourceMetadata) mountResourceMetadata(server);
   }
-  engine.mounted.set(MOUNTED_MCP, [...engine.mounted.get(MOUNTED_MCP) ?? [], ...sites]);
+  engine.mounted.set(MOUNTED, [...mountedServers(app), ...servers]);
   return {
     endpointPaths: catalogues.filter(({ controller }) => controller).map(({ path }) => path),
-    authEnabled: shared.authentication !== undefined,
+    authEnabled,
     watch: (template, watcher) => subscriptions.setWatcher(template, watcher),
-    closeSubscriptions: () => subscriptions.closeAll(),
+    closeSubscriptions: () => subscriptions.open.forEach((end) => end()),
   };
+}
+
+/** Reads a tool's card, so that a missing or broken one fails at start-up. */
+function checkCard({ spec: { ui }, action }: Tool, cards: CardFolder | undefined): void {
+  if (ui === undefined) return;
+  settingUp(action.controller.className, action.name, () => {
+    if (!cards) throw new TypeError(`the card "${ui}" has no folder: give mountMcp the option uiBase`);
+    cards.card(ui);
+  });
 }

@@ -15,7 +15,7 @@
  * @module
  */
 
-import { type ChangeFeed, Listeners, type Watcher } from "./subscriptions/changes.ts";
+import { type ChangeFeed, Listeners, type Watcher } from "./mod.ts";
 
 /** What the feed needs of a client from `createClient` of the `redis` package. */
 export interface RedisClient {

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from "../protocol/message.ts";
 import { Invalid, portableSchema, schemaOf, type TObject } from "../../schema/mod.ts";
+import { isObject, type JsonObject } from "../protocol/json-rpc.ts";
 
 const SIMPLE_TYPES: readonly unknown[] = ["string", "number", "integer", "boolean"];
 // Clients refuse a form with any other format. The answer is still checked against it.

@@ -1,9 +1,11 @@
+import { Buffer } from "node:buffer";
 import { essenceOf } from "../../http/codecs.ts";
 import { titleOf } from "../../http/errors.ts";
-import type { McpSpec } from "../decorators.ts";
-import { INTERNAL_ERROR, INVALID_PARAMS, RpcError } from "../protocol/errors.ts";
-import { isObject } from "../protocol/message.ts";
-import type { Spool } from "./spool.ts";
+import type { Item } from "../catalogue/catalogue.ts";
+import { BLOCKS_TYPE } from "../protocol/content.ts";
+import { INTERNAL_ERROR, INVALID_PARAMS, isObject, JsonRpcError } from "../protocol/json-rpc.ts";
+import type { LongString } from "../protocol/json.ts";
+import { Spool } from "./spool.ts";
 
 /** What a route answered, with its body read. At most one of `text`, `bytes` and `spool` holds that. */
 export interface Output {
@@ -14,7 +16,9 @@ export interface Output {
   /** True if the text is known to be JSON on one line. */
   readonly isJson: boolean;
   readonly bytes?: Uint8Array;
-  readonly spool?: Spool;
+  /** A long call's large output: text, or base64 if `isBinary`. */
+  readonly spool?: LongString;
+  readonly isBinary?: boolean;
   /** True if the route had more to give. */
   readonly truncated?: boolean;
   /** True if a filter or middleware answered with a status below 400, and the action never ran. */
@@ -22,12 +26,58 @@ export interface Output {
 }
 
 export const SKIPPED = "The action did not run: a filter or middleware answered in its place";
+export const TEXT_TYPE =
+  /^text\/|^application\/(.*\+|x-)?(json|ndjson|jsonl|xml|yaml|toml|csv|sql|javascript|www-form-urlencoded)$/;
 
-const DEFAULT_MAX_BYTES = 32 * 1024 * 1024;
+// A long call's output goes to a file once it is larger than this.
+const MAX_IN_MEMORY = 256 * 1024;
 const MAX_DETAIL = 2000;
 
-export function maxBytesOf(spec: McpSpec): number {
-  return spec.maxBytes ?? DEFAULT_MAX_BYTES;
+/** Collects the chunks of a response's body. `wasCut` says, after the last, whether a limit ended them. */
+export async function readOutput(
+  { kind, spec, action }: Item<string>,
+  { status, headers }: Response,
+  body: AsyncIterable<Uint8Array>,
+  wasCut: () => boolean,
+): Promise<Output> {
+  const contentType = headers.get("content-type") ?? undefined;
+  const type = essenceOf(contentType ?? "");
+  const isLong = spec.longRunning === true && (kind === "tool" || kind === "resource");
+  // A long call that yields strings has not said that they are text.
+  const isUntyped = type === "" || (isLong && type === "application/octet-stream" && !action.contentType);
+  const maySpool = isLong && isSuccess({ status }) && type !== BLOCKS_TYPE;
+  // Output with no media type is text for as long as it is UTF-8 with no zero byte.
+  const utf8 = isUntyped ? new TextDecoder("utf-8", { fatal: true }) : undefined;
+  let isText = isUntyped || TEXT_TYPE.test(type);
+
+  const chunks: Uint8Array[] = [];
+  let held = 0;
+  let spool: Spool | undefined;
+  try {
+    for await (const chunk of body) {
+      if (utf8) isText &&= continuesText(utf8, chunk, true);
+      held += chunk.byteLength;
+      chunks.push(chunk);
+      if (!maySpool || held <= MAX_IN_MEMORY) continue;
+      spool ??= await Spool.open();
+      await spool.append(chunks.splice(0));
+      held = 0;
+    }
+    await spool?.append(chunks);
+  } catch (error) {
+    spool?.discard();
+    throw error;
+  }
+
+  const head = { status, headers, contentType, text: null, isJson: false, truncated: wasCut() };
+  if (utf8 && (isText &&= continuesText(utf8, new Uint8Array(), head.truncated))) head.contentType = "text/plain";
+  const decoder = isText ? decoderFor(contentType) : undefined;
+  if (spool) return { ...head, spool: spool.read(decoder), isBinary: !decoder };
+  if (held === 0) return head;
+  const bytes = Buffer.concat(chunks);
+  // Streaming leaves out a character that the limit has cut.
+  if (decoder) return { ...head, text: decoder.decode(bytes, { stream: head.truncated }) };
+  return { ...head, bytes, isBinary: true };
 }
 
 export function isSuccess({ status, skipped }: Pick<Output, "status" | "skipped">): boolean {
@@ -58,7 +108,7 @@ export function valueOf(output: Output): unknown {
 }
 
 /** The error for a prompt, a resource or instructions whose route failed. Its message starts with the status. */
-export function failureOf(output: Output): RpcError {
+export function failureOf(output: Output): JsonRpcError {
   output.spool?.discard();
   const { status, text } = output;
   const body = valueOf(output);
@@ -66,5 +116,21 @@ export function failureOf(output: Output): RpcError {
   const detail = String((isProblem ? body.detail : typeof body === "string" ? body : text) ?? "").slice(0, MAX_DETAIL);
   const title = status < 300 ? SKIPPED : status < 400 ? "Redirect" : titleOf(status);
   const message = `${status} ${title}${detail && `: ${detail}`}`;
-  return new RpcError(status >= 400 && status < 500 ? INVALID_PARAMS : INTERNAL_ERROR, message, { data: { status } });
+  return new JsonRpcError(status >= 400 && status < 500 ? INVALID_PARAMS : INTERNAL_ERROR, message, { status });
+}
+
+function decoderFor(contentType: string | undefined): TextDecoder {
+  try {
+    return new TextDecoder(/;\s*charset="?([\w-]+)/i.exec(contentType ?? "")?.[1]);
+  } catch {
+    return new TextDecoder();
+  }
+}
+
+function continuesText(utf8: TextDecoder, chunk: Uint8Array, hasMore: boolean): boolean {
+  try {
+    return !utf8.decode(chunk, { stream: hasMore }).includes("\0");
+  } catch {
+    return false;
+  }
 }

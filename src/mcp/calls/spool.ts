@@ -2,20 +2,16 @@ import { Buffer } from "node:buffer";
 import { type FileHandle, open, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Deferred } from "../protocol/result.ts";
+import { LongString } from "../protocol/json.ts";
 
 // A multiple of three, so that the base64 of the chunks can be joined.
 const CHUNK_BYTES = 3 * 16 * 1024;
 
-/** A long call's output in a temporary file. The file loses its name at once, so not even a crash leaves it behind. */
+/** A long call's output in a temporary file. The file is unlinked at once, so not even a crash leaves it behind. */
 export class Spool {
-  readonly #file: FileHandle;
-  #decoder: TextDecoder | undefined;
-  #isDiscarded = false;
+  #closing: Promise<void> | undefined;
 
-  private constructor(file: FileHandle) {
-    this.#file = file;
-  }
+  private constructor(private readonly file: FileHandle) {}
 
   static async open(): Promise<Spool> {
     const path = join(tmpdir(), `oribi-${crypto.randomUUID()}`);
@@ -24,46 +20,29 @@ export class Spool {
     return new Spool(file);
   }
 
-  get isText(): boolean {
-    return this.#decoder !== undefined;
-  }
-
   async append(chunks: readonly Uint8Array[]): Promise<void> {
     const bytes = Buffer.concat(chunks);
-    for (let at = 0; at < bytes.byteLength;) at += (await this.#file.write(bytes.subarray(at))).bytesWritten;
+    for (let at = 0; at < bytes.byteLength;) at += (await this.file.write(bytes.subarray(at))).bytesWritten;
   }
 
-  /** Says how the output is text, or with `undefined` that it is bytes. */
-  readAs(decoder: TextDecoder | undefined): this {
-    this.#decoder = decoder;
-    return this;
-  }
-
-  /** The output as the inside of a JSON string: bytes in base64, and text escaped for `depth` strings, one in another. */
-  inString(depth = 1): Deferred {
-    return { chunks: () => this.#chunks(depth), discard: () => this.discard() };
+  /** The output as text, or with no decoder as base64. */
+  read(decoder: TextDecoder | undefined): LongString {
+    return new LongString(this.#chunks(decoder), () => this.discard());
   }
 
   discard(): void {
-    if (!this.#isDiscarded) this.#file.close().catch(() => {});
-    this.#isDiscarded = true;
+    this.#closing ??= this.file.close().catch(() => {});
   }
 
-  async *#chunks(depth: number): AsyncGenerator<string> {
+  async *#chunks(decoder: TextDecoder | undefined): AsyncGenerator<string> {
     const buffer = Buffer.alloc(CHUNK_BYTES);
     for (let position = 0;;) {
-      const { bytesRead } = await this.#file.read(buffer, 0, CHUNK_BYTES, position);
+      const { bytesRead } = await this.file.read(buffer, 0, CHUNK_BYTES, position);
       if (bytesRead === 0) return;
       position += bytesRead;
       const bytes = buffer.subarray(0, bytesRead);
-      const text = this.#decoder
-        ? escaped(this.#decoder.decode(bytes, { stream: true }), depth)
-        : bytes.toString("base64");
+      const text = decoder ? decoder.decode(bytes, { stream: true }) : bytes.toString("base64");
       if (text !== "") yield text;
     }
   }
-}
-
-function escaped(text: string, depth: number): string {
-  return depth === 0 ? text : escaped(JSON.stringify(text).slice(1, -1), depth - 1);
 }

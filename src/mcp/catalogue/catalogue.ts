@@ -1,12 +1,55 @@
 import type { App } from "../../app.ts";
+import type { ControllerClass } from "../../controller/controller.ts";
+import { lineageOf } from "../../controller/lineage.ts";
+import { snakeCase } from "../../controller/naming.ts";
+import { settingUp } from "../../controller/resolve.ts";
 import { formatPattern, parsePattern } from "../../routing/pattern.ts";
-import type { ControllerInfo } from "../../routing/table.ts";
-import { iconsOf, type IconSpec, specOf } from "../decorators.ts";
-import type { McpSettings } from "../settings.ts";
-import { type Item, type Resource, type Tool, type Toolbox, toolboxOf } from "./items.ts";
+import type { ActionInfo, ControllerInfo, Verb } from "../../routing/table.ts";
+import { iconsOf, type IconSpec, type McpSpec, roleOf, specOf } from "../config/decorators.ts";
+import type { McpSettings } from "../config/options.ts";
+import { Inputs } from "./inputs.ts";
+import { portableName } from "./names.ts";
+import { type ParamHeader, paramHeadersOf } from "./param-headers.ts";
+import { checkedSpec, type Hints, hintsFor } from "./spec.ts";
+import { UriTemplate } from "./template.ts";
 
-/** The names of the tools that the server adds itself. */
-export type MetaToolName = "list_toolboxes" | "open_toolbox" | "search_tools" | "call_read_only" | "call_tool";
+/** A method as one server offers it. */
+export interface Item<Kind = "tool" | "prompt" | "resource"> {
+  readonly kind: Kind;
+  readonly name: string;
+  readonly toolbox: string;
+  readonly action: ActionInfo;
+  /** The method's `@Mcp`, over the defaults of its class's. */
+  readonly spec: McpSpec;
+  readonly icons: readonly IconSpec[];
+  readonly inputs: Inputs;
+}
+
+export interface Tool extends Item<"tool"> {
+  readonly hints: Hints;
+  readonly isRoot: boolean;
+  readonly paramHeaders: readonly ParamHeader[];
+}
+
+export interface Resource extends Item<"resource"> {
+  readonly template: UriTemplate;
+}
+
+/** What one controller gives to one server. */
+export interface Toolbox {
+  readonly name: string;
+  readonly title?: string;
+  readonly controller: ControllerInfo;
+  readonly tools: Tool[];
+  readonly prompts: Item<"prompt">[];
+  readonly resources: Resource[];
+  readonly instructions: Item<"instructions">[];
+}
+
+const META_TOOLS = ["list_toolboxes", "open_toolbox", "search_tools", "call_read_only", "call_tool"] as const;
+
+/** The name of a tool that the server adds itself. */
+export type MetaToolName = (typeof META_TOOLS)[number];
 
 /** All that one server offers. It comes from the route table alone, and has no schemas or comments yet. */
 export interface Catalogue {
@@ -29,52 +72,32 @@ export function globalCatalogue(app: App, settings: McpSettings): Catalogue {
   const toolboxes = app.table.controllers
     .map((controller) => toolboxOf(controller, false, settings.forwardHeaders))
     .filter(({ tools, prompts }) => tools.length + prompts.length > 0);
-  const metaTools: MetaToolName[] = settings.toolProxy
-    ? [
-      "list_toolboxes",
-      "open_toolbox",
-      ...settings.search ? ["search_tools" as const] : [],
-      "call_read_only",
-      "call_tool",
-    ]
-    : [];
+  const metaTools = META_TOOLS.filter((name) => settings.toolProxy && (settings.search || name !== "search_tools"));
   const contents = contentsOf(toolboxes);
-  const usurper = metaTools.map((name) => contents.tools.get(name)).find(Boolean);
-  if (usurper) {
+  const clash = metaTools.map((name) => contents.tools.get(name)).find(Boolean);
+  if (clash) {
     throw new TypeError(
-      `Cannot serve ${placeOf(usurper)} as the tool "${usurper.name}": that is the server's own, ` +
+      `Cannot serve ${placeOf(clash)} as the tool "${clash.name}": that is the server's own, ` +
         `so rename it with @Mcp({ name })`,
     );
   }
-  return {
-    path: formatPattern(parsePattern(settings.path)),
-    name: settings.name ?? app.name,
-    icons: settings.icons ?? [],
-    metaTools,
-    ...contents,
-  };
+  const path = formatPattern(parsePattern(settings.path));
+  return { path, name: settings.name ?? app.name, icons: settings.icons ?? [], metaTools, ...contents };
 }
 
 export function endpointCatalogues(app: App, settings: McpSettings): Catalogue[] {
   return app.table.controllers.filter((controller) => specOf(controller).endpoint).map((controller) => {
     const toolbox = toolboxOf(controller, true, settings.forwardHeaders);
-    const { endpoint, title } = toolbox.spec;
-    const [instructions, rival] = toolbox.instructions;
+    const { endpoint } = specOf(controller);
+    const { name, title, instructions: [instructions, rival] } = toolbox;
     if (rival) {
       throw new TypeError(
         `Cannot take instructions from both ${placeOf(instructions)} and ${placeOf(rival)}: keep one`,
       );
     }
-    return {
-      path: formatPattern(parsePattern(`${controller.base}/${endpoint === true ? "mcp" : endpoint}`)),
-      name: toolbox.name,
-      title,
-      icons: iconsOf(controller),
-      controller,
-      instructions,
-      metaTools: [],
-      ...contentsOf([toolbox]),
-    };
+    const path = formatPattern(parsePattern(`${controller.base}/${endpoint === true ? "mcp" : endpoint}`));
+    const icons = iconsOf(controller);
+    return { path, name, title, icons, controller, instructions, metaTools: [], ...contentsOf([toolbox]) };
   });
 }
 
@@ -85,6 +108,87 @@ export function isListed({ metaTools }: Catalogue, tool: Tool): boolean {
 /** False for a tool that only cards may call. */
 export function isForModel({ spec }: Item): boolean {
   return spec.visibility !== "card";
+}
+
+const VERBS_BY_PREFERENCE: readonly Verb[] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
+
+/** A controller's items, for the global server or for its own endpoint. */
+function toolboxOf(
+  controller: ControllerInfo,
+  forEndpoint: boolean,
+  forwardHeaders: readonly string[],
+): Toolbox {
+  const { className, baseSegments } = controller;
+  const classSpec = settingUp(className, "@Mcp", () => checkedSpec(specOf(controller), "class"));
+  const { name = portableName(controller.name), title, endpoint, hide = Boolean(endpoint), ...defaults } = classSpec;
+  const toolbox: Toolbox = { name, title, controller, tools: [], prompts: [], resources: [], instructions: [] };
+  checkAllAreActions(controller);
+  const bound = forEndpoint ? baseSegments.filter(({ kind }) => kind !== "literal").map(({ name }) => name) : [];
+
+  for (const [method, actions] of Map.groupBy(controller.actions, (action) => action.name)) {
+    settingUp(className, method, () => {
+      const spec = { ...defaults, ...checkedSpec(specOf(actions[0]), "method") };
+      if (endpoint === undefined && actions.some((action) => roleOf(action) === "instructions")) {
+        throw new TypeError("only an endpoint has @Instructions: give the class @Mcp({ endpoint: true })");
+      }
+      if (spec.hide ?? (hide && !forEndpoint)) return;
+      const ownIcons = iconsOf(actions[0]);
+      addItems(toolbox, actions, (kind, action) => ({
+        kind,
+        name: spec.name ?? portableName(forEndpoint ? snakeCase(method) : `${name}_${snakeCase(method)}`),
+        toolbox: name,
+        action,
+        spec,
+        icons: ownIcons.length > 0 ? ownIcons : iconsOf(controller),
+        inputs: new Inputs(action, bound, forwardHeaders),
+      }));
+    });
+  }
+  return toolbox;
+}
+
+/** `@Mcp` alone makes no tool, which would otherwise go unnoticed. */
+function checkAllAreActions(controller: ControllerInfo): void {
+  const { annotations, actions } = lineageOf(controller.class as ControllerClass);
+  for (const [method, declarations] of annotations) {
+    const spec = specOf({ annotations: declarations.map(({ annotation }) => annotation) });
+    if (method === "" || actions.has(method) || spec.hide || Object.keys(spec).length === 0) continue;
+    throw new TypeError(
+      `Cannot serve ${controller.className}.${method} over MCP: give it a route, such as @Get or @Post, or @Prompt`,
+    );
+  }
+}
+
+function addItems(
+  toolbox: Toolbox,
+  actions: readonly ActionInfo[],
+  itemFor: <const Kind>(kind: Kind, action: ActionInfo) => Item<Kind>,
+): void {
+  const unrouted = actions.find(({ kind }) => kind === "unrouted");
+  const role = unrouted && roleOf(unrouted);
+  if (role === "prompt") toolbox.prompts.push(itemFor(role, unrouted!));
+  if (role === "instructions") toolbox.instructions.push(itemFor(role, unrouted!));
+
+  const [route] = VERBS_BY_PREFERENCE.flatMap((verb) =>
+    actions.filter((it) => it.kind === "route" && it.verb === verb)
+  );
+  const { resource } = specOf(actions[0]);
+  if (resource !== undefined && route?.verb !== "GET") {
+    throw new TypeError(`only a GET route can be the resource "${resource}": add @Get, or drop "resource"`);
+  }
+  if (!route) return;
+
+  const tool = itemFor("tool", route);
+  const { root, ui, visibility, behaviour } = tool.spec;
+  toolbox.tools.push({
+    ...tool,
+    hints: hintsFor(route.verb, behaviour),
+    isRoot: root ?? (ui !== undefined || visibility === "card"),
+    paramHeaders: paramHeadersOf(route, tool.inputs),
+  });
+  if (resource !== undefined) {
+    toolbox.resources.push({ ...tool, kind: "resource", template: new UriTemplate(resource, route, tool.inputs) });
+  }
 }
 
 function contentsOf(toolboxes: readonly Toolbox[]): Pick<Catalogue, "toolboxes" | "tools" | "prompts" | "resources"> {

@@ -1,11 +1,11 @@
 import type MiniSearch from "minisearch";
 import { describedMethod, type Description, type JsonSchema } from "../../description.ts";
 import type { ControllerInfo } from "../../routing/table.ts";
-import type { IconSpec } from "../decorators.ts";
-import { OLDEST_VERSION } from "../protocol/versions.ts";
-import type { Shared } from "../site.ts";
 import { propertiesOf, requiredOf } from "../../schema/mod.ts";
-import type { Item, Resource, Tool } from "./items.ts";
+import type { CardFolder } from "../config/cards.ts";
+import type { IconSpec } from "../config/decorators.ts";
+import { OLDEST_VERSION } from "../protocol/versions.ts";
+import type { Item, Resource, Tool } from "./catalogue.ts";
 import { inputSchemaOf, outputSchemaOf } from "./schemas.ts";
 
 const CALL_DIRECTLY = "Call this tool directly to show its card to the user. The proxy gives only its data.";
@@ -24,15 +24,12 @@ export class Definitions {
   readonly outputSchema: (tool: Tool) => JsonSchema | undefined;
   /** Made at the first `search_tools`. */
   searchIndex: Promise<MiniSearch> | undefined;
-  readonly #shared: Shared;
-  readonly #toolTexts = new Map<string, string>();
+  readonly #cards: CardFolder | undefined;
 
-  constructor(shared: Shared, readonly description: Description) {
-    this.#shared = shared;
+  constructor(readonly description: Description, hasOutputSchemas: boolean, cards: CardFolder | undefined) {
+    this.#cards = cards;
     this.inputSchema = remembered((item) => inputSchemaOf(item, description));
-    this.outputSchema = remembered((tool) =>
-      shared.settings.outputSchemas ? outputSchemaOf(tool, description) : undefined
-    );
+    this.outputSchema = remembered((tool) => hasOutputSchemas ? outputSchemaOf(tool, description) : undefined);
   }
 
   /** The method's doc comment. A tool without one has its route, since some clients refuse it otherwise. */
@@ -49,13 +46,14 @@ export class Definitions {
     return this.description.controllers[controller.name]?.doc;
   }
 
-  /** The JSON of a tool's entry in `tools/list`. */
-  toolJson(tool: Tool, audience: Audience): string {
-    // A card's file can change, and an icon's URL can depend on the host.
-    if (tool.spec.ui !== undefined || tool.icons.length > 0) return JSON.stringify(this.#tool(tool, audience));
-    const key = `${audience.version} ${tool.name}`;
-    if (!this.#toolTexts.has(key)) this.#toolTexts.set(key, JSON.stringify(this.#tool(tool, audience)));
-    return this.#toolTexts.get(key)!;
+  /** A tool's entry in `tools/list`. */
+  tool(tool: Tool, audience: Audience): object {
+    return Object.assign(this.#common(tool, audience), {
+      inputSchema: this.inputSchema(tool),
+      outputSchema: audience.version === OLDEST_VERSION ? undefined : this.outputSchema(tool),
+      annotations: { title: tool.spec.title, ...tool.hints },
+      _meta: this.#uiMeta(tool),
+    });
   }
 
   /** A tool as `open_toolbox` and `search_tools` show it to a model. */
@@ -75,13 +73,9 @@ export class Definitions {
 
   prompt(prompt: Item<"prompt">, audience: Audience): object {
     const schema = this.inputSchema(prompt);
+    const required = requiredOf(schema);
     const args = Object.entries(propertiesOf(schema))
-      .map(([name, { title, description }]) => ({
-        name,
-        title,
-        description,
-        required: requiredOf(schema).includes(name),
-      }));
+      .map(([name, { title, description }]) => ({ name, title, description, required: required.includes(name) }));
     return { ...this.#common(prompt, audience), arguments: args };
   }
 
@@ -99,23 +93,13 @@ export class Definitions {
     return icons.map((icon) => {
       if (/^(https|data):/i.test(icon.src)) return icon;
       const onHost = new URL(`https://${audience.host}/${icon.src.replace(/^\/+/, "")}`);
-      return { ...icon, src: this.#shared.folder?.dataUri(icon.src) ?? onHost.href };
+      return { ...icon, src: this.#cards?.dataUri(icon.src) ?? onHost.href };
     });
-  }
-
-  #tool(tool: Tool, audience: Audience): object {
-    return {
-      ...this.#common(tool, audience),
-      inputSchema: this.inputSchema(tool),
-      outputSchema: audience.version === OLDEST_VERSION ? undefined : this.outputSchema(tool),
-      annotations: { title: tool.spec.title, ...tool.hints },
-      _meta: this.#uiMeta(tool),
-    };
   }
 
   #uiMeta(tool: Tool): object | undefined {
     const { ui, visibility } = tool.spec;
-    const resourceUri = ui === undefined ? undefined : this.#shared.folder!.card(ui).uri;
+    const resourceUri = ui === undefined ? undefined : this.#cards!.card(ui).uri;
     const meta = { resourceUri, visibility: visibility && [visibility === "card" ? "app" : "model"] };
     // Older hosts read the flat key.
     return resourceUri || visibility ? { ui: meta, "ui/resourceUri": resourceUri } : undefined;

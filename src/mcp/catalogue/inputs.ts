@@ -5,8 +5,8 @@ import { decodeSegment } from "../../params/param-reader.ts";
 import type { Exchange } from "../../pipeline/exchange.ts";
 import { INNER_ACCEPT } from "../../pipeline/inner-request.ts";
 import type { ActionInfo, ParamInfo } from "../../routing/table.ts";
-import { isObject, type JsonObject } from "../protocol/message.ts";
 import { schemaOf, TextReader, type TSchema } from "../../schema/mod.ts";
+import { isObject, type JsonObject } from "../protocol/json-rpc.ts";
 import { isPortableName, portableName } from "./names.ts";
 
 // Routes trust these because a proxy or a browser wrote them, so they come from the caller's request.

@@ -2,7 +2,7 @@ import { describedMethod, type Description, type JsonSchema } from "../../descri
 import type { ParamInfo } from "../../routing/table.ts";
 import { resultSchema } from "../../result-schema.ts";
 import { pick, portableSchema, schemaOf, withNote } from "../../schema/mod.ts";
-import type { Item } from "./items.ts";
+import type { Item } from "./catalogue.ts";
 
 /** The schema of an item's arguments. It stands alone. */
 export function inputSchemaOf({ action, inputs }: Item, description: Description): JsonSchema {

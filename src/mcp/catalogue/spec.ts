@@ -1,6 +1,6 @@
 import { checkOptions, is, type Rules } from "../../options.ts";
 import type { Verb } from "../../routing/table.ts";
-import type { Behaviour, McpSpec } from "../decorators.ts";
+import type { Behaviour, McpSpec } from "../config/decorators.ts";
 import { isPortableName } from "./names.ts";
 
 /** A tool's `annotations`. */
@@ -79,4 +79,13 @@ function checkBehaviour(behaviour: readonly Behaviour[]): void {
     const rival = behaviour.find((other) => disagree(word, other));
     if (rival) throw new TypeError(`a tool cannot be both "${word}" and "${rival}": drop one from its behaviour`);
   }
+}
+
+export function maxBytesOf(spec: McpSpec): number {
+  return spec.maxBytes ?? 32 * 1024 * 1024;
+}
+
+/** True if `maxResultBytes` bounds the tool's result. A card's or a long call's is bounded by `maxBytes`. */
+export function isReadByModel({ ui, visibility, longRunning }: McpSpec): boolean {
+  return ui === undefined && visibility !== "card" && !longRunning;
 }

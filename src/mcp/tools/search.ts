@@ -1,13 +1,11 @@
 import type MiniSearch from "minisearch";
 import { snakeCase } from "../../controller/naming.ts";
-import { isForModel } from "../catalogue/catalogue.ts";
-import type { Definitions } from "../catalogue/definitions.ts";
-import type { Tool } from "../catalogue/items.ts";
-import type { JsonObject } from "../protocol/message.ts";
-import type { Result } from "../protocol/result.ts";
-import type { Rpc } from "../rpc.ts";
 import { propertiesOf, schemaOf } from "../../schema/mod.ts";
-import { dataResult, errorResult } from "./results.ts";
+import type { McpRequest } from "../calls/request.ts";
+import { isForModel, type Tool } from "../catalogue/catalogue.ts";
+import type { Definitions } from "../catalogue/definitions.ts";
+import type { JsonObject, Result } from "../protocol/json-rpc.ts";
+import { dataResult, errorResult } from "./result.ts";
 import { entriesWithin } from "./toolboxes.ts";
 
 const MAX_MATCHES = 8;
@@ -15,17 +13,17 @@ const MAX_MATCHES = 8;
 const MAX_QUERY_LENGTH = 500;
 
 /** Ranks tools by how well their names, comments and arguments match some words. */
-export async function searchTools(rpc: Rpc, { query }: JsonObject): Promise<Result> {
+export async function searchTools(request: McpRequest, { query }: JsonObject): Promise<Result> {
   if (typeof query !== "string" || query.trim() === "") {
     return errorResult('Expected "query" to be a few words about the task');
   }
-  const { tools } = rpc.catalogue;
-  const definitions = await rpc.site.definitions();
+  const { tools } = request.catalogue;
+  const definitions = await request.mount.definitions();
   const index = await (definitions.searchIndex ??= indexOf([...tools.values()].filter(isForModel), definitions));
   const ranked = index.search(query.slice(0, MAX_QUERY_LENGTH)).map(({ id }) => tools.get(id)!);
-  const best = (await rpc.visibleAmong(ranked)).slice(0, MAX_MATCHES);
-  return dataResult(rpc, {
-    tools: entriesWithin(best, definitions, rpc.settings.maxResultBytes - '{"tools":[]}'.length),
+  const best = (await request.visibleAmong(ranked)).slice(0, MAX_MATCHES);
+  return dataResult(request, {
+    tools: entriesWithin(best, definitions, request.settings.maxResultBytes - '{"tools":[]}'.length),
     note: best.length === 0 ? "Nothing matches. Try other words, or list_toolboxes." : undefined,
   });
 }

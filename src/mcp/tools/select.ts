@@ -1,5 +1,5 @@
 import { parseJson, toExactJson } from "../../http/json.ts";
-import { isObject } from "../protocol/message.ts";
+import { isObject } from "../protocol/json-rpc.ts";
 
 /** The fields wanted at one level. */
 interface Selection {

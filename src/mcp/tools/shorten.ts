@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { toExactJson } from "../../http/json.ts";
-import { isObject, type JsonObject } from "../protocol/message.ts";
+import type { ContentBlock } from "../protocol/content.ts";
+import { isObject, type JsonObject } from "../protocol/json-rpc.ts";
 
 // A member with less room than this would say nothing.
 const LEAST_SHARE = 40;
@@ -50,4 +51,19 @@ function shortenObject(object: JsonObject, room: number): JsonObject {
 
 function sizeOf(value: unknown): number {
   return Buffer.byteLength(toExactJson(value));
+}
+
+/** The blocks with no more text than the limit, or `undefined` if they are within it. */
+export function cutTexts(blocks: readonly ContentBlock[], limit: number): ContentBlock[] | undefined {
+  let room = limit;
+  const kept = blocks.flatMap((block): ContentBlock[] => {
+    if (block.type !== "text") return [block];
+    const { read } = new TextEncoder().encodeInto(
+      block.text,
+      new Uint8Array(Math.min(Math.max(room, 0), block.text.length * 3)),
+    );
+    room -= Buffer.byteLength(block.text);
+    return read === 0 ? [] : [{ ...block, text: block.text.slice(0, read) }];
+  });
+  return room < 0 ? kept : undefined;
 }

@@ -1,39 +1,41 @@
 import { Buffer } from "node:buffer";
-import { isForModel } from "../catalogue/catalogue.ts";
+import type { McpRequest } from "../calls/request.ts";
+import { isForModel, type Tool, type Toolbox } from "../catalogue/catalogue.ts";
 import type { Definitions } from "../catalogue/definitions.ts";
-import type { Tool, Toolbox } from "../catalogue/items.ts";
-import { nearestNames, suggesting } from "../nearest.ts";
-import { quoted } from "../protocol/errors.ts";
-import type { JsonObject } from "../protocol/message.ts";
-import type { Result } from "../protocol/result.ts";
-import type { Rpc } from "../rpc.ts";
-import { dataResult, errorResult } from "./results.ts";
+import { type JsonObject, quoted, type Result } from "../protocol/json-rpc.ts";
+import { nearestNames, suggesting } from "./nearest.ts";
+import { dataResult, errorResult } from "./result.ts";
 
 const TOOLS_PER_PAGE = 50;
 // Room for the cursor, and the note that goes with it.
 const PAGING_BYTES = 300;
 
-export async function listToolboxes(rpc: Rpc): Promise<Result> {
-  const definitions = await rpc.site.definitions();
-  const toolboxes = (await listedToolboxes(rpc)).map((toolbox) => ({
+export async function listToolboxes(request: McpRequest): Promise<Result> {
+  const definitions = await request.mount.definitions();
+  const toolboxes = (await listedToolboxes(request)).map((toolbox) => ({
     ...headingOf(toolbox, definitions),
     tools: toolbox.tools.length,
     prompts: toolbox.prompts.length,
   }));
-  return dataResult(rpc, { toolboxes });
+  return dataResult(request, { toolboxes });
 }
 
-export async function openToolbox(rpc: Rpc, { name, cursor }: JsonObject): Promise<Result> {
+export async function openToolbox(request: McpRequest, { name, cursor }: JsonObject): Promise<Result> {
   if (typeof name !== "string") return errorResult('Expected "name" to be the name of a toolbox from list_toolboxes');
-  const named = rpc.catalogue.toolboxes.get(name);
-  const toolbox = named && await asSeenBy(rpc, named);
+  const named = request.catalogue.toolboxes.get(name);
+  const toolbox = named && await asSeenBy(request, named);
   if (!toolbox || toolbox.tools.length + toolbox.prompts.length === 0) {
-    return errorResult(suggesting(`Unknown toolbox ${quoted(name)}`, nearestNames(name, await listedToolboxes(rpc))));
+    return errorResult(
+      suggesting(`Unknown toolbox ${quoted(name)}`, nearestNames(name, await listedToolboxes(request))),
+    );
   }
   // A cursor is the name of its page's first tool, which means the same on every instance.
   const start = cursor ? toolbox.tools.findIndex((tool) => tool.name === cursor) : 0;
   if (start < 0) return errorResult('Unknown "cursor": give the last page\'s "nextCursor", or none for the first page');
-  return dataResult(rpc, pageOf(toolbox, start, await rpc.site.definitions(), rpc.settings.maxResultBytes));
+  return dataResult(
+    request,
+    pageOf(toolbox, start, await request.mount.definitions(), request.settings.maxResultBytes),
+  );
 }
 
 /** What `open_toolbox` gives, from one tool on. */
@@ -71,16 +73,18 @@ export function isWorthOpening({ tools, prompts }: Toolbox): boolean {
   return tools.some(({ isRoot }) => !isRoot) || prompts.some(({ spec }) => !spec.root);
 }
 
-async function listedToolboxes(rpc: Rpc): Promise<Toolbox[]> {
-  const toolboxes = await Promise.all(rpc.catalogue.toolboxes.values().map((toolbox) => asSeenBy(rpc, toolbox)));
+async function listedToolboxes(request: McpRequest): Promise<Toolbox[]> {
+  const toolboxes = await Promise.all(
+    request.catalogue.toolboxes.values().map((toolbox) => asSeenBy(request, toolbox)),
+  );
   return toolboxes.filter(isWorthOpening);
 }
 
-async function asSeenBy(rpc: Rpc, toolbox: Toolbox): Promise<Toolbox> {
-  const tools = await rpc.visibleAmong(toolbox.tools.filter(isForModel));
-  return { ...toolbox, tools, prompts: await rpc.visibleAmong(toolbox.prompts) };
+async function asSeenBy(request: McpRequest, toolbox: Toolbox): Promise<Toolbox> {
+  const tools = await request.visibleAmong(toolbox.tools.filter(isForModel));
+  return { ...toolbox, tools, prompts: await request.visibleAmong(toolbox.prompts) };
 }
 
-function headingOf({ name, spec, controller }: Toolbox, definitions: Definitions): object {
-  return { name, title: spec.title, description: definitions.classText(controller) };
+function headingOf({ name, title, controller }: Toolbox, definitions: Definitions): object {
+  return { name, title, description: definitions.classText(controller) };
 }

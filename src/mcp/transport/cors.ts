@@ -12,14 +12,14 @@ export async function withCors(
   origin: string,
   answer: () => MaybePromise<Outcome>,
 ): Promise<Response> {
-  const response = exchange.method === "OPTIONS" ? preflight(exchange) : await answerOrRefuse(exchange, answer);
+  const response = exchange.method === "OPTIONS" ? preflight(exchange, "POST") : await answerOrRefuse(exchange, answer);
   response.headers.set("access-control-allow-origin", origin);
   response.headers.set("access-control-expose-headers", "WWW-Authenticate");
   response.headers.append("vary", "Origin");
   return response;
 }
 
-export function preflight(exchange: Exchange, methods = "POST"): Response {
+export function preflight(exchange: Exchange, methods: string, headers?: object): Response {
   return new Response(null, {
     status: 204,
     headers: {
@@ -28,6 +28,7 @@ export function preflight(exchange: Exchange, methods = "POST"): Response {
       "access-control-allow-headers": exchange.header("access-control-request-headers") ?? "Content-Type",
       "access-control-max-age": "7200",
       vary: "Access-Control-Request-Headers",
+      ...headers,
     },
   });
 }

@@ -1,8 +1,8 @@
-import { type App, engineOf } from "../../app.ts";
+import type { App } from "../../app.ts";
 import { sse } from "../../http/sse.ts";
 import { checkOptions, is } from "../../options.ts";
 import type { RequestContext } from "../../pipeline/context.ts";
-import { MOUNTED_MCP, type Site } from "../../mcp/site.ts";
+import { mountedServers } from "../../mcp/mod.ts";
 import { folderChanges } from "./changes.ts";
 import { previewerPage, sandboxPage } from "./pages.ts";
 
@@ -27,8 +27,8 @@ export function mountCardPreviewer(app: App, options: CardPreviewerOptions = {})
   const chosen = typeof options.mcp === "object" ? options.mcp.path : options.mcp;
   const mcp = chosen === undefined ? undefined : literalPath("mcp", chosen);
   // Read for each request, so that the order of mounting does not matter.
-  const servers = () => (engineOf(app).mounted.get(MOUNTED_MCP) ?? []) as Site[];
-  const cardFolders = () => [...new Set(servers().flatMap(({ cardFolder }) => cardFolder ?? []))];
+  const globalPath = () => mountedServers(app).find(({ catalogue }) => !catalogue.controller)?.catalogue.path;
+  const cardFolders = () => [...new Set(mountedServers(app).flatMap(({ mount }) => mount.cards?.base ?? []))];
 
   const page = (request: Request, { params }: RequestContext): Response => {
     // Relative addresses also hold behind a proxy that serves the app under a prefix.
@@ -37,7 +37,7 @@ export function mountCardPreviewer(app: App, options: CardPreviewerOptions = {})
       name: app.name,
       version: app.version,
       home: root + home,
-      mcp: root + ((mcp ?? servers().find(({ path }) => path)?.path ?? "/mcp") || "/"),
+      mcp: root + ((mcp ?? globalPath() ?? "/mcp") || "/"),
       tool: params.tool,
     });
   };

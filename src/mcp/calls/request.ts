@@ -1,0 +1,87 @@
+import type { Sealer } from "../../http/seal.ts";
+import type { Engine } from "../../pipeline/engine.ts";
+import { andThen, type MaybePromise } from "../../pipeline/outcome.ts";
+import type { Catalogue, Item } from "../catalogue/catalogue.ts";
+import type { Audience, Definitions } from "../catalogue/definitions.ts";
+import type { Subscriptions } from "../catalogue/subscriptions.ts";
+import type { CardFolder } from "../config/cards.ts";
+import type { McpSettings } from "../config/options.ts";
+import { EMPTY, type JsonObject, type JsonRpcRequest, metaOf, type Result } from "../protocol/json-rpc.ts";
+import { MODERN_VERSIONS } from "../protocol/versions.ts";
+import type { Authentication } from "./authentication.ts";
+import type { Peer } from "./peer.ts";
+
+/** What one call of `mountMcp` sets up for all its servers: the global one, and each controller's endpoint. */
+export interface Mount {
+  readonly engine: Engine;
+  readonly settings: McpSettings;
+  readonly subscriptions: Subscriptions;
+  readonly authentication: Authentication | undefined;
+  readonly cards: CardFolder | undefined;
+  readonly sealer: Sealer | undefined;
+  /** What clients are told about items, by the app's present description. */
+  definitions(): Promise<Definitions>;
+}
+
+/** One JSON-RPC request, with all that a method needs to answer it. */
+export class McpRequest implements Audience {
+  readonly params: JsonObject;
+  readonly meta: JsonObject;
+  readonly settings: McpSettings;
+  readonly isModern: boolean;
+  #signal: AbortSignal | undefined;
+
+  constructor(
+    readonly mount: Mount,
+    readonly catalogue: Catalogue,
+    readonly peer: Peer,
+    readonly message: JsonRpcRequest,
+    readonly version: string,
+  ) {
+    this.params = message.params ?? EMPTY;
+    this.meta = metaOf(message);
+    this.settings = mount.settings;
+    this.isModern = MODERN_VERSIONS.includes(version);
+  }
+
+  get limits(): Engine["settings"]["limits"] {
+    return this.mount.engine.settings.limits;
+  }
+
+  get host(): string {
+    return this.peer.exchange.url.host;
+  }
+
+  /** Fires when the client cancels. In the modern protocol, so does a signal from middleware, such as a timeout. */
+  get signal(): AbortSignal {
+    if (this.#signal) return this.#signal;
+    const { signal, exchange } = this.peer;
+    const isAlone = !this.isModern || exchange.signal === signal;
+    return this.#signal = isAlone ? signal : AbortSignal.any([signal, exchange.signal]);
+  }
+
+  notify(method: string, params: JsonObject): void {
+    this.peer.notify({ jsonrpc: "2.0", method, params });
+  }
+
+  /** The item, if there is one and this caller may see it. */
+  ifVisible<Entry extends Item>(item: Entry | undefined): MaybePromise<Entry | undefined> {
+    const { visible } = this.settings;
+    if (!visible || !item) return item;
+    const { kind, name, toolbox, action } = item;
+    const answer = visible({ kind, name, toolbox, action }, this.peer.exchange.request);
+    return andThen(answer, (isVisible) => isVisible === true ? item : undefined);
+  }
+
+  async visibleAmong<Entry extends Item>(items: Iterable<Entry>): Promise<Entry[]> {
+    if (!this.settings.visible) return [...items];
+    const answers = await Promise.all([...items].map(async (item) => await this.ifVisible(item)));
+    return answers.filter((item) => item !== undefined);
+  }
+
+  /** Adds the modern protocol's cache hints. A result is private if it can differ between callers. */
+  cacheable(result: Result, ttlMs: number = this.settings.cacheTtl, isPersonal = false): Result {
+    const isPrivate = isPersonal || this.mount.authentication || this.settings.visible;
+    return this.isModern ? { ...result, ttlMs, cacheScope: isPrivate ? "private" : "public" } : result;
+  }
+}

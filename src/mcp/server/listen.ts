@@ -1,0 +1,141 @@
+import { toExactJson } from "../../http/json.ts";
+import type { McpRequest } from "../calls/request.ts";
+import { isPermitted } from "../calls/route-call.ts";
+import { MAX_URI_LENGTH } from "../catalogue/template.ts";
+import { invalidParams, isObject, type Result } from "../protocol/json-rpc.ts";
+import { META } from "../protocol/versions.ts";
+import { findResource } from "./resources.ts";
+
+// A stream keeps its request in memory for as long as it is open.
+const MAX_LENGTH_BESIDE_URIS = 100_000;
+
+/** `subscriptions/listen`. Its result is the stream's last message. Lists never change, so only resources are watched. */
+export async function listen(request: McpRequest): Promise<Result> {
+  const uris = wantedUris(request);
+  const { signal, settings, mount: { subscriptions } } = request;
+  const _meta = { [META.subscriptionId]: request.message.id };
+
+  // It ends at a cancellation, the timeout, `closeSubscriptions` or the server's shutdown.
+  const { promise: ended, resolve } = Promise.withResolvers<void>();
+  let hasEnded = false;
+  const end = (): void => {
+    hasEnded = true;
+    resolve();
+  };
+  if (signal.aborted) end();
+  signal.addEventListener("abort", end);
+  const timer = settings.listenTimeout === undefined ? undefined : setTimeout(end, settings.listenTimeout);
+  subscriptions.open.add(end);
+  const ignoreShutdown = request.peer.exchange.host.onClose(end);
+
+  const watches: Watch[] = [];
+  try {
+    for (const uri of uris) {
+      if (hasEnded) break;
+      const starting = startWatch(request, uri, () => hasEnded);
+      // A slow route or watcher must hold back neither the end nor the stopping of the others.
+      const watch = await Promise.race([starting, ended]);
+      if (watch) watches.push(watch);
+      else starting.then((late) => late?.stop(), () => {});
+    }
+    const notifications = watches.length > 0 ? { resourceSubscriptions: watches.map(({ uri }) => uri) } : {};
+    request.notify("notifications/subscriptions/acknowledged", { notifications, _meta });
+    for (const { uri, throttle } of watches) {
+      throttle.start(() => request.notify("notifications/resources/updated", { uri, _meta }));
+    }
+    await ended;
+    return { _meta };
+  } finally {
+    signal.removeEventListener("abort", end);
+    clearTimeout(timer);
+    subscriptions.open.delete(end);
+    ignoreShutdown();
+    for (const watch of watches) watch.stop();
+  }
+}
+
+function wantedUris({ message, params: { notifications }, settings: { maxSubscriptions } }: McpRequest): Set<string> {
+  if (!isObject(notifications)) throw invalidParams('Expected "notifications" to be an object');
+  const { resourceSubscriptions: list = [] } = notifications;
+  if (!Array.isArray(list) || !list.every((uri) => typeof uri === "string")) {
+    throw invalidParams('Expected "resourceSubscriptions" to be a list of URIs');
+  }
+  const uris = new Set<string>();
+  for (const uri of list) {
+    if (uris.add(uri).size <= maxSubscriptions) continue;
+    throw invalidParams(
+      `One stream cannot watch more than the limit of ${maxSubscriptions} resources (maxSubscriptions)`,
+    );
+  }
+  let rest = toExactJson(message).length;
+  for (const uri of uris) rest -= Math.min(uri.length, MAX_URI_LENGTH) + '"",'.length;
+  if (rest <= MAX_LENGTH_BESIDE_URIS) return uris;
+  throw invalidParams(
+    `The request is longer than the limit of ${MAX_LENGTH_BESIDE_URIS} characters beside its URIs, ` +
+      `each of which may have ${MAX_URI_LENGTH}`,
+  );
+}
+
+interface Watch {
+  readonly uri: string;
+  readonly throttle: Throttle;
+  stop(): void;
+}
+
+/** Gives `undefined` for a resource that cannot be watched, or that the caller cannot read. */
+async function startWatch(request: McpRequest, uri: string, hasEnded: () => boolean): Promise<Watch | undefined> {
+  const { exchange } = request.peer;
+  const found = await findResource(request, uri);
+  const watcher = found && request.mount.subscriptions.watcherOf(found.resource);
+  if (!watcher || !await isPermitted(request, found.resource, found.args, uri) || hasEnded()) return undefined;
+  const throttle = new Throttle(request.settings.updateDebounce);
+  try {
+    const unwatch = await watcher(found.variables, exchange.request, () => throttle.trigger(), uri);
+    const stop = (): void => {
+      throttle.finish();
+      Promise.try(unwatch).catch((error) => exchange.report(error));
+    };
+    if (typeof unwatch === "function") return { uri, throttle, stop };
+    throw new TypeError(`The watcher of "${found.resource.template.text}" must return a function that stops it`);
+  } catch (error) {
+    return void exchange.report(error);
+  }
+}
+
+/** Passes on the first change at once, and then at most one in each interval. The last is never lost. */
+class Throttle {
+  readonly #interval: number;
+  #send: (() => void) | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #isPending = false;
+
+  constructor(interval: number) {
+    this.#interval = interval;
+  }
+
+  /** Changes before this are held back, as one. */
+  start(send: () => void): void {
+    this.#send = send;
+    this.#flush();
+  }
+
+  trigger(): void {
+    this.#isPending = true;
+    if (this.#timer === undefined) this.#flush();
+  }
+
+  /** Sends a change that is still held back, and nothing after it. */
+  finish(): void {
+    clearTimeout(this.#timer);
+    if (this.#isPending) this.#send?.();
+    this.#send = undefined;
+  }
+
+  #flush(): void {
+    this.#timer = undefined;
+    if (!this.#isPending || !this.#send) return;
+    this.#isPending = false;
+    this.#timer = setTimeout(() => this.#flush(), this.#interval);
+    this.#send();
+  }
+}

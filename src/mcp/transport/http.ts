@@ -1,0 +1,166 @@
+import { readText } from "../../http/body.ts";
+import { essenceOf, JSON_TYPE } from "../../http/codecs.ts";
+import { HttpError } from "../../http/errors.ts";
+import { parseJson } from "../../http/json.ts";
+import { isOwnOrigin, OriginList } from "../../http/origin.ts";
+import type { Exchange } from "../../pipeline/exchange.ts";
+import type { MaybePromise, Outcome } from "../../pipeline/outcome.ts";
+import type { Peer } from "../calls/peer.ts";
+import type { Tool } from "../catalogue/catalogue.ts";
+import {
+  errorResponse,
+  HEADER_MISMATCH,
+  invalidRequest,
+  isObject,
+  type JsonObject,
+  JsonRpcError,
+  type JsonRpcRequest,
+  metaOf,
+  PARSE_ERROR,
+  quoted,
+} from "../protocol/json-rpc.ts";
+import { META, MODERN_VERSIONS } from "../protocol/versions.ts";
+import type { McpServer } from "../server/server.ts";
+import { answerBatch } from "./batch.ts";
+import { withCors } from "./cors.ts";
+import { type Answer, ResponseWriter } from "./response.ts";
+
+// The message, its params, and the arguments of a proxy and of its tool lie around a body.
+const ENVELOPE_DEPTH = 4;
+const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|\[::1\])$/;
+const MESSAGE_HEADERS =
+  /^(accept|content-(length|type)|transfer-encoding|mcp-(method|name|param-.*|protocol-version))$/;
+const PADDED_BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
+
+/** Streamable HTTP without sessions: one POST in, and one JSON response or event stream out. */
+export class HttpTransport {
+  readonly #origins: OriginList;
+  readonly #hosts: readonly string[] | undefined;
+  // Nearly every request names the same host as the last.
+  #lastAllowedHost: string | undefined;
+
+  constructor(readonly server: McpServer) {
+    const { allowedOrigins = [], allowedHosts } = server.mount.settings;
+    this.#origins = new OriginList(allowedOrigins, "allowedOrigins");
+    this.#hosts = allowedHosts === undefined ? undefined : [allowedHosts].flat().map(normalHost);
+  }
+
+  /** Answers a request at the server's path, unless it comes from a web page that is not allowed. */
+  answer(exchange: Exchange): MaybePromise<Outcome> {
+    if (this.#hosts || exchange.host.loopback) this.#checkHost(exchange);
+    const origin = exchange.header("origin");
+    if (origin !== null && this.#origins.has(origin)) return withCors(exchange, origin, () => this.#admit(exchange));
+    if (origin === null || isOwnOrigin(origin, exchange)) return this.#admit(exchange);
+    throw new HttpError(403, `The origin ${quoted(origin)} is not this server's, and allowedOrigins does not list it`);
+  }
+
+  /** Stops DNS rebinding, in which a page points its own name at this machine. */
+  #checkHost(exchange: Exchange): void {
+    const sent = exchange.hostHeader ?? new URL(exchange.rawUrl).host;
+    if (sent === this.#lastAllowedHost) return;
+    const host = sent.toLowerCase();
+    const name = host.replace(/:\d+$/, "");
+    const isAllowed = this.#hosts
+      ? this.#hosts.some((allowed) => allowed === "*" || allowed === name || allowed === host)
+      : LOOPBACK.test(name) || name === exchange.settings.publicUrl?.hostname;
+    if (isAllowed) return void (this.#lastAllowedHost = sent);
+    const fix = "list it in allowedHosts, or leave that out and set publicUrl";
+    throw new HttpError(403, `Cannot answer for the host ${quoted(sent)}: ${fix}`);
+  }
+
+  /** The server would authenticate the peer anyway. Asking first means that a stranger's body is never read. */
+  #admit(exchange: Exchange): MaybePromise<Outcome> {
+    if (exchange.method !== "POST") {
+      throw new HttpError(405, "This MCP server takes JSON-RPC messages by POST", { headers: { allow: "POST" } });
+    }
+    const { settings, authentication } = this.server.mount;
+    const peer = new HttpPeer(exchange, settings.keepAlive);
+    return authentication?.admit(peer)?.then(() => this.#read(peer)) ?? this.#read(peer);
+  }
+
+  #read(peer: HttpPeer): MaybePromise<Outcome> {
+    const { exchange } = peer;
+    const type = exchange.header("content-type");
+    if (type !== JSON_TYPE && type !== null && essenceOf(type) !== JSON_TYPE) {
+      const detail = `Cannot read a body of type ${quoted(essenceOf(type))}: send ${JSON_TYPE}`;
+      throw new HttpError(415, detail, { headers: { accept: JSON_TYPE } });
+    }
+    return readText(exchange, type, exchange.settings.limits.bodyBytes, (text) => peer.send(this.#handle(text, peer)));
+  }
+
+  #handle(text: string, peer: HttpPeer): MaybePromise<Answer> {
+    const { jsonDepth } = peer.exchange.settings.limits;
+    let message: unknown;
+    try {
+      message = parseJson(text, jsonDepth + ENVELOPE_DEPTH, true);
+    } catch (cause) {
+      const error = cause instanceof RangeError
+        ? invalidRequest(`The message is nested deeper than the limit of ${jsonDepth} levels (jsonDepth)`)
+        : new JsonRpcError(PARSE_ERROR, `Cannot read the body as JSON: ${(cause as Error).message}`);
+      return errorResponse(undefined, error);
+    }
+    return Array.isArray(message) ? answerBatch(this.server, message, peer) : this.server.handle(message, peer);
+  }
+}
+
+/** The client of one POST. Gateways route and authorise by its `Mcp-*` headers, so those must agree with the body. */
+class HttpPeer extends ResponseWriter implements Peer {
+  readonly version = this.exchange.header("mcp-protocol-version") ?? undefined;
+  readonly messageHeaders = MESSAGE_HEADERS;
+
+  /** Before the modern protocol, a lost connection does not mean that the client has cancelled. */
+  get signal(): AbortSignal {
+    return this.isModern ? this.exchange.disconnected : new AbortController().signal;
+  }
+
+  checkRequest(request: JsonRpcRequest, version: string): void {
+    const { method, params } = request;
+    if (META.version in metaOf(request)) checkHeader("MCP-Protocol-Version", this.version ?? null, version);
+    this.isWellFormed = true;
+    this.isModern = MODERN_VERSIONS.includes(version);
+    if (!this.isModern) return;
+    checkHeader("Mcp-Method", this.exchange.header("mcp-method"), method);
+    const isNamed = method === "tools/call" || method === "prompts/get";
+    const name = isNamed ? params!.name : method === "resources/read" ? params!.uri : undefined;
+    if (typeof name === "string") checkHeader("Mcp-Name", decoded("Mcp-Name", this.exchange.header("mcp-name")), name);
+  }
+
+  checkArguments(tool: Tool, args: JsonObject, isListed: boolean): void {
+    for (const { name, path } of tool.paramHeaders) {
+      const header = `Mcp-Param-${name}`;
+      const sent = decoded(header, this.exchange.header(header.toLowerCase()));
+      const value = path.reduce((at: unknown, key) => isObject(at) && Object.hasOwn(at, key) ? at[key] : null, args);
+      // A client knows to send the header only if it has seen the tool in the list.
+      if (sent === null && (value === null || !isListed)) continue;
+      if (value === null) throw headerError(`The ${header} header repeats an argument that was not sent`);
+      if (!sent || Number(sent) !== value) checkHeader(header, sent, String(value));
+    }
+  }
+}
+
+function checkHeader(header: string, sent: string | null, wanted: string): void {
+  if (sent === wanted) return;
+  const found = sent === null ? "it is missing" : `it is ${quoted(sent)}`;
+  throw headerError(`Expected the ${header} header to be ${quoted(wanted)}, as in the body, but ${found}`);
+}
+
+/** A value that is not plain ASCII comes as `=?base64?…?=`. */
+function decoded(header: string, text: string | null): string | null {
+  const base64 = text?.startsWith("=?") ? /^=\?base64\?(.*)\?=$/.exec(text)?.[1] : undefined;
+  if (base64 === undefined) return text;
+  try {
+    if (!PADDED_BASE64.test(base64)) throw new SyntaxError("Not base64");
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(Uint8Array.fromBase64(base64));
+  } catch {
+    throw headerError(`Expected the ${header} header to hold UTF-8 in padded base64`);
+  }
+}
+
+function headerError(message: string): JsonRpcError {
+  return new JsonRpcError(HEADER_MISMATCH, message);
+}
+
+function normalHost(text: string): string {
+  if (/^(\*|([\w.-]+|\[[\da-f:.]+\])(:\d+)?)$/i.test(text)) return text.toLowerCase();
+  throw new TypeError(`Cannot use "${text}" in allowedHosts: give a host such as "example.com" or "example.com:8443"`);
+}

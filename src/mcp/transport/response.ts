@@ -1,0 +1,87 @@
+import { JSON_TYPE } from "../../http/codecs.ts";
+import type { Exchange } from "../../pipeline/exchange.ts";
+import { type MaybePromise, type Outcome, Rendered } from "../../pipeline/outcome.ts";
+import * as jsonRpc from "../protocol/json-rpc.ts";
+import { type JsonText, serialize } from "../protocol/json.ts";
+import { ResponseStream } from "./response-stream.ts";
+
+/** What a POST is answered with: a response, the responses of a batch, or nothing. */
+export type Answer = jsonRpc.JsonRpcResponse | { readonly batch: JsonText } | undefined;
+
+const BAD_REQUEST_CODES = [jsonRpc.HEADER_MISMATCH, jsonRpc.MISSING_CAPABILITY, jsonRpc.UNSUPPORTED_VERSION];
+
+/** Writes the HTTP response to one POST. It is plain JSON, unless something must be sent before the answer. */
+export class ResponseWriter {
+  /** False once an HTTP error is of no use: a stream has sent its status, or part of a batch has run. */
+  canRefuse = true;
+  /** These two are set as the server checks the request, and choose the status of an error. */
+  protected isWellFormed = false;
+  protected isModern = false;
+  #stream: ResponseStream | undefined;
+  #onStream: ((response: Response) => void) | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #isAnswered = false;
+
+  constructor(readonly exchange: Exchange, private readonly pingInterval: number) {}
+
+  /** Gives the HTTP response as soon as there is one: with the answer, or when a stream begins before it. */
+  send(answer: MaybePromise<Answer>): MaybePromise<Outcome> {
+    if (!(answer instanceof Promise)) return this.#write(answer);
+    return new Promise((resolve, reject) => {
+      if (this.#stream) resolve(this.#stream.response);
+      else this.#onStream = resolve;
+      answer.then((ready) => resolve(this.#write(ready))).catch((error) => {
+        this.#finish();
+        reject(error);
+      });
+    });
+  }
+
+  #write(answer: Answer): Outcome {
+    this.#finish();
+    if (!answer) return new Rendered(202, undefined, null, undefined, false);
+    const json = "batch" in answer ? answer.batch : serialize(answer);
+    if (this.#stream) return this.#stream.end(json);
+    const status = "error" in answer ? this.#statusOf(answer.error!.code) : 200;
+    const asEvents = status === 200 && takesOnlyEvents(this.exchange.header("accept"));
+    if (typeof json === "string" && !asEvents) return new Rendered(status, JSON_TYPE, json, undefined, true);
+    return new ResponseStream(this.exchange, asEvents).end(json);
+  }
+
+  #statusOf(code: number): number {
+    if (!this.isWellFormed || BAD_REQUEST_CODES.includes(code)) return 400;
+    return code === jsonRpc.METHOD_NOT_FOUND && this.isModern ? 404 : 200;
+  }
+
+  #finish(): void {
+    this.#isAnswered = true;
+    if (this.#timer !== undefined) clearTimeout(this.#timer);
+  }
+
+  notify(notification: jsonRpc.JsonRpcNotification): void {
+    // A subscription is nothing but its stream, so it gets one whatever the client says that it accepts.
+    this.#events(notification.method === "notifications/subscriptions/acknowledged")?.notify(notification);
+  }
+
+  keepAlive(): void {
+    const signal = this.exchange.disconnected;
+    if (this.#timer !== undefined || signal.aborted) return;
+    this.#timer = setTimeout(() => this.#events(false)?.ping(), this.pingInterval);
+    signal.addEventListener("abort", () => clearTimeout(this.#timer));
+  }
+
+  /** Turns the response into an event stream, unless the client takes only JSON or has had its answer. */
+  #events(isRequired: boolean): ResponseStream | undefined {
+    if (this.#isAnswered) return undefined;
+    if (!this.#stream && (isRequired || /text\/(event-stream|\*)|\*\/\*/i.test(this.exchange.accept ?? "*/*"))) {
+      this.canRefuse = false;
+      this.#stream = new ResponseStream(this.exchange, true, this.pingInterval);
+      this.#onStream?.(this.#stream.response);
+    }
+    return this.#stream;
+  }
+}
+
+function takesOnlyEvents(accept: string | null): boolean {
+  return accept !== null && !accept.includes("json") && !accept.includes("*") && accept.includes("text/event-stream");
+}
