@@ -1,0 +1,57 @@
+import type { App } from "@oribi/oribi";
+import { engineOf } from "../../src/app.ts";
+import { type McpServer, mountedServers, type Peer, serialize } from "../../src/mcp/mod.ts";
+import { Exchange } from "../../src/pipeline/exchange.ts";
+import { bareHost } from "../../src/runtime/bare-host.ts";
+import type { Json } from "./support.ts";
+
+export function serverOf(app: App): McpServer {
+  return mountedServers(app)[0];
+}
+
+/** The least that a transport must give. The request only says who asks, and is never sent. */
+export function peerOf(app: App, headers: HeadersInit = {}): Peer {
+  const request = new Request("http://localhost/mcp", { headers });
+  const exchange = new Exchange(engineOf(app).settings, bareHost, undefined, request);
+  return { exchange, signal: new AbortController().signal, notify() {} };
+}
+
+/** A transport for the official client that hands each message straight to the server. */
+export class MemoryTransport {
+  onmessage?: (message: Json) => void;
+  onclose?: () => void;
+  readonly #running = new Map<unknown, AbortController>();
+  #version: string | undefined;
+
+  constructor(readonly app: App, readonly headers: HeadersInit) {}
+
+  async start(): Promise<void> {}
+
+  setProtocolVersion(version: string): void {
+    this.#version = version;
+  }
+
+  send(message: Json): Promise<void> {
+    if (message.method === "notifications/cancelled") this.#running.get(message.params.requestId)?.abort();
+    else this.#answer(message);
+    return Promise.resolve();
+  }
+
+  close(): Promise<void> {
+    for (const abort of this.#running.values()) abort.abort();
+    return Promise.resolve(this.onclose?.());
+  }
+
+  async #answer(message: Json): Promise<void> {
+    const abort = new AbortController();
+    this.#running.set(message.id, abort);
+    const response = await serverOf(this.app).handle(message, {
+      ...peerOf(this.app, this.headers),
+      version: this.#version,
+      signal: abort.signal,
+      notify: (notification) => this.onmessage?.(JSON.parse(JSON.stringify(notification))),
+    });
+    this.#running.delete(message.id);
+    if (response && !abort.signal.aborted) this.onmessage?.(JSON.parse(serialize(response) as string));
+  }
+}
