@@ -15,7 +15,7 @@
  * @module
  */
 
-import { type ChangeFeed, Listeners, type Watcher } from "./mod.ts";
+import { type ChangeFeed, Listeners, type Watcher } from "../mcp/mod.ts";
 
 /** What the feed needs of a client from `createClient` of the `redis` package. */
 export interface RedisClient {
