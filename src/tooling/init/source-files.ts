@@ -121,7 +121,7 @@ export class Notes extends Application {
 const SPEC = `import assert from "node:assert/strict";
 import { test } from "node:test";
 import { mcpClient, testClient } from "@oribi/oribi/testing";
-import { buildApp } from "../../app.ts";
+import { buildApp } from "../app.ts";
 import { Notes } from "../controllers/notes.ts";
 
 const apiKey = "key-for-specs";
