@@ -1,4 +1,5 @@
 import type { JsonSchema } from "./walk.ts";
+import { isPattern } from "./wire-forms.ts";
 
 /** A value that JSON lacks, such as a date. It is made from its JSON form and checked as what it has become. */
 export interface Native {
@@ -26,7 +27,7 @@ export interface Extras {
 }
 
 /** A published schema or a part of one, with the keywords that reading and writing values depend on. */
-export interface Part extends JsonSchema {
+export interface Part extends JsonSchema, Partial<Record<"allOf" | "anyOf" | "oneOf" | "prefixItems", Part[]>> {
   readonly $ref?: string;
   readonly $defs?: Record<string, Part>;
   readonly properties?: Record<string, Part>;
@@ -34,14 +35,13 @@ export interface Part extends JsonSchema {
   readonly additionalProperties?: Part | boolean;
   readonly required?: readonly string[];
   readonly items?: Part;
-  readonly prefixItems?: Part[];
-  readonly allOf?: Part[];
-  readonly anyOf?: Part[];
-  readonly oneOf?: Part[];
   readonly format?: string;
   readonly pattern?: string;
   readonly "~extras"?: Extras;
 }
+
+/** One object for all uses, since checks and plans are kept by part. */
+export const ANYTHING: Part = Object.freeze({});
 
 export type Data = Record<string, unknown>;
 
@@ -62,7 +62,7 @@ export function membersOf(part: Part): Part[] {
 
 /** The only values that a part allows, if it lists them. */
 export function literalsOf(part: Part): unknown[] | undefined {
-  return "const" in part ? [part.const] : Array.isArray(part.enum) ? part.enum : undefined;
+  return part.const !== undefined ? [part.const] : Array.isArray(part.enum) ? part.enum : undefined;
 }
 
 export function isNullable(part: Part): boolean {
@@ -77,17 +77,13 @@ export function requiredIn(part: Part): readonly string[] {
 export function otherProperties(part: Part): ((key: string) => Part | undefined) | undefined {
   const rules = Object.entries(part.patternProperties ?? {}).map(([keys, it]) => [regExpOf(keys), it] as const);
   const rest = part.additionalProperties || part.unevaluatedProperties;
-  if (rest) rules.push([part["~extras"]?.keys ?? /(?:)/, rest === true ? {} : rest as Part]);
+  if (rest) rules.push([part["~extras"]?.keys ?? /(?:)/, rest === true ? ANYTHING : rest as Part]);
   return rules.length > 0 ? (key) => rules.find(([keys]) => keys.test(key))?.[1] : undefined;
 }
 
 /** JSON Schema reads a pattern as Unicode. One with an escape that Unicode forbids, such as `\-`, is read without. */
 export function regExpOf(pattern: string): RegExp {
-  try {
-    return new RegExp(pattern, "u");
-  } catch {
-    return new RegExp(pattern);
-  }
+  return new RegExp(pattern, isPattern(pattern) ? "u" : "");
 }
 
 /** True for an object that is a set of properties, and not a list, a date, bytes or a file. */

@@ -1,4 +1,5 @@
 import { type NamedType, type NamedTypes, safeName } from "./named-types.ts";
+import type { Extras } from "./part.ts";
 import { tidyRecord, tidyTuple, tidyUnion } from "./tidy.ts";
 import { allSchemas, ANNOTATIONS, isSchema, mapSubschemas, omit, pick, propertiesOf, requiredOf } from "./walk.ts";
 import type { Draft, JsonSchema } from "./walk.ts";
@@ -21,8 +22,10 @@ export interface PublishOptions {
 interface Dialect {
   /** The name of the builder that made a schema, such as `Record`. */
   kindOf?(schema: JsonSchema): unknown;
-  /** Gives each part its `Extras`, for the validator. */
-  annotate?(original: JsonSchema, publish: () => JsonSchema): JsonSchema;
+  /** Given only when the result is for the validator, as is `checkedAs`. */
+  extrasOf?(schema: JsonSchema): Extras;
+  /** What stands in for a schema whose keywords only describe. */
+  checkedAs?(schema: JsonSchema): JsonSchema | undefined;
 }
 
 /** Something that a `$ref` can name. */
@@ -47,11 +50,11 @@ const GENERATED_ID = /^T\d+$/;
  */
 export function toJsonSchema(root: JsonSchema, options: PublishOptions, dialect: Dialect = {}): JsonSchema {
   const { types, direction, files = "json", sourceTypes = {}, fallbackName = "Node" } = options;
-  const { kindOf, annotate } = dialect;
+  const { kindOf, extrasOf, checkedAs } = dialect;
   // Types that read alike may differ in their extras, such as a transform.
-  const seen: unknown[] = [];
+  const ids = new Map<JsonSchema, string>();
   const identify = (schema: JsonSchema, keywords: JsonSchema) =>
-    annotate ? String(seen.includes(schema) ? seen.indexOf(schema) : seen.push(schema) - 1) : fingerprint(keywords);
+    extrasOf ? ids.get(schema) ?? ids.set(schema, String(ids.size)).get(schema)! : fingerprint(keywords);
 
   const outermost: Scope = (ref) => {
     if (ref === "#") return targetFor(root, outermost);
@@ -90,8 +93,14 @@ export function toJsonSchema(root: JsonSchema, options: PublishOptions, dialect:
   }
 
   function convertUnnamed(schema: JsonSchema, scope: Scope, leftOut: string[] = []): JsonSchema {
-    const publish = () => convertKeywords(schema, scope, leftOut);
-    return annotate ? annotate(schema, publish) : publish();
+    const published = checkedAs?.(schema) ?? convertKeywords(schema, scope, leftOut);
+    const extras = extrasOf?.(schema) ?? {};
+    if (Object.keys(extras).length === 0) return published;
+    // A union of one, or a reference, stands for a part that may have extras of its own.
+    const wraps = published["~extras"] || published.$ref;
+    const part = wraps ? { anyOf: [published], ...pick(published, ["default"]) } : published;
+    // The id keeps apart members of a union whose JSON is the same.
+    return { ...part, "~extras": { ...extras, id: identify(schema, schema) } };
   }
 
   function convertKeywords(schema: JsonSchema, outer: Scope, leftOut: string[]): JsonSchema {

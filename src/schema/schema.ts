@@ -4,7 +4,7 @@ import { kindOf, membersOf } from "./part.ts";
 import { type PublishOptions, toJsonSchema } from "./publish.ts";
 import { copyOf, resembles, type Shape, ShapeError, Shaper, TransformError } from "./shape.ts";
 import type { ParamOptions } from "./t.ts";
-import { isTypeBox, TypeBoxAdapter } from "./typebox.ts";
+import { isTypeBox, typeBoxAdapter } from "./typebox.ts";
 import { Validator } from "./validator.ts";
 import type { JsonSchema } from "./walk.ts";
 import type { FileForm } from "./wire-forms.ts";
@@ -28,7 +28,7 @@ export const isDeclared: (value: unknown) => boolean = isTypeBox;
 
 /** Picks the adapter. It costs nothing until the schema is used, and what is planned then is kept in the result. */
 export function schemaOf(declared: unknown): Schema {
-  if (isTypeBox(declared)) return new Schema(new TypeBoxAdapter(declared));
+  if (isTypeBox(declared)) return new Schema(typeBoxAdapter(declared));
   throw new TypeError("it is not a schema: build it with t, as in t.String()");
 }
 

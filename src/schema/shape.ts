@@ -5,6 +5,9 @@ import type { Validator } from "./validator.ts";
 /** Gives a value's copy. `key` is where the value stands in its object or list. */
 export type Shape = (value: unknown, key?: string | number) => unknown;
 
+/** A long integer in JSON is read as a big one where it might be meant as one. */
+const toNumber: Shape = (value) => typeof value === "bigint" ? Number(value) : value;
+
 /** Thrown for a result that lacks the shape that its schema declares. */
 export class ShapeError extends TypeError {
   constructor(wanted: string) {
@@ -26,8 +29,16 @@ export class TransformError extends Error {
  */
 export class Shaper {
   readonly #planned = new Map<Part, Shape | undefined>();
+  /** How many of a value's properties, at any depth, its shaped copy still has. */
+  readonly #countKept: (shaped: unknown, value: unknown) => number;
 
-  constructor(private readonly validator: Validator, private readonly pass: "input" | "transform" | "output") {}
+  constructor(private readonly validator: Validator, private readonly pass: "input" | "transform" | "output") {
+    this.#countKept = validator.remembering((shaped, value) => {
+      if (!(isData(shaped) || Array.isArray(shaped)) || typeof value !== "object" || value === null) return 0;
+      const kept = Object.entries(shaped).filter(([key]) => key in value);
+      return kept.reduce((count, [key, inner]) => count + 1 + this.#countKept(inner, (value as Data)[key]), 0);
+    });
+  }
 
   /** `undefined` means that there is nothing to do. */
   plan(part: Part): Shape | undefined {
@@ -64,8 +75,7 @@ export class Shaper {
     if (kind === "union") return this.#union(part);
     if (kind === "intersection") return this.#intersection(part);
     if (kind === "any" || kind === "not" || this.pass === "transform") return undefined;
-    // A long integer in JSON is read as a big one where it might be meant as one.
-    if (this.pass === "input") return kind === "number" ? fromBigInt : part["~extras"]?.native?.revive;
+    if (this.pass === "input") return kind === "number" ? toNumber : part["~extras"]?.native?.revive;
     if (kind === "never") return (value) => value === undefined ? value : this.#misfit(value, "no value");
     if (kind === "file") return (value) => value instanceof Blob ? value : single(value);
     return kind === "bytes" ? writtenAsBase64 : single;
@@ -80,10 +90,8 @@ export class Shaper {
     const { pass } = this;
     // The conditions beside an object may ask for properties that only they declare.
     const conditions = pass === "input" ? [part.allOf, part.anyOf, part.oneOf, part.then, part.else].flat() : [];
-    const declared: Record<string, Part> = { ...part.properties };
-    for (const [key, it] of conditions.flatMap((it) => Object.entries((it as Part)?.properties ?? {}))) {
-      declared[key] ??= it;
-    }
+    const theirs = conditions.map((condition) => (condition as Part | undefined)?.properties);
+    const declared: Record<string, Part> = Object.assign({ ...part.properties }, ...theirs, part.properties);
     const properties = Object.entries(declared).map(([key, property]) => ({
       key,
       shape: this.plan(property),
@@ -146,6 +154,7 @@ export class Shaper {
       const fitting = tried.filter(({ member, result }) => validator.test(member)(result));
       const scores = fitting.map(({ result }) => fitting.length > 1 ? this.#countKept(result, value) : 0);
       if (fitting.length > 0) return fitting[scores.indexOf(Math.max(...scores))].result;
+      // Nothing fits. Input is left for the check to refuse, and a result that only breaks a bound is still sent.
       if (tried.length > 0 && (pass === "input" || meant.length <= 1 || isSingle(tried[0].result))) {
         return tried[0].result;
       }
@@ -161,16 +170,6 @@ export class Shaper {
       throw error;
     }
   }
-
-  /** How many of a value's properties, at any depth, its shaped copy still has. */
-  #countKept(shaped: unknown, value: unknown): number {
-    return (this.#counter ??= this.validator.remembering((shaped, value) => {
-      if (!(isData(shaped) || Array.isArray(shaped)) || typeof value !== "object" || value === null) return 0;
-      const kept = Object.entries(shaped).filter(([key]) => key in value);
-      return kept.reduce((count, [key, inner]) => count + 1 + this.#countKept(inner, (value as Data)[key]), 0);
-    }))(shaped, value);
-  }
-  #counter: ((shaped: unknown, value: unknown) => number) | undefined;
 
   #intersection(part: Part): Shape | undefined {
     // A `not` declares no properties, so it keeps none.
@@ -243,13 +242,8 @@ function single(value: unknown): unknown {
 
 /** Bytes stay bytes for a responder, and JSON writes them as they are read. */
 function writtenAsBase64(value: unknown): unknown {
-  return value instanceof Uint8Array
-    ? Object.assign(value.subarray(), { toJSON: () => value.toBase64() })
-    : single(value);
-}
-
-function fromBigInt(value: unknown): unknown {
-  return typeof value === "bigint" ? Number(value) : value;
+  if (!(value instanceof Uint8Array)) return single(value);
+  return Object.assign(value.subarray(), { toJSON: () => value.toBase64() });
 }
 
 /** Assigning to `__proto__` would set the prototype. */

@@ -2,16 +2,8 @@ import type { Fields } from "../http/fields.ts";
 import { parseIfJson } from "../http/json.ts";
 import { Invalid } from "./invalid.ts";
 import { MAX_BIGINT_DIGITS } from "./natives.ts";
-import {
-  type Data,
-  isNullable,
-  kindOf,
-  literalsOf,
-  membersOf,
-  otherProperties,
-  type Part,
-  requiredIn,
-} from "./part.ts";
+import { isNullable, kindOf, literalsOf, membersOf, otherProperties, requiredIn } from "./part.ts";
+import type { Data, Part } from "./part.ts";
 import type { Schema } from "./schema.ts";
 import { Shaper } from "./shape.ts";
 import type { ParamOptions } from "./t.ts";
@@ -23,14 +15,17 @@ export type Raw = string | File;
 /** Reads text as its schema says. Text that it cannot read comes back as it is, for the check to refuse. */
 type Convert = (text: string) => unknown;
 
-const BOOLEANS = new Map([
-  ...["true", "1", "on", "yes"].map((word) => [word, true] as const),
-  ...["false", "0", "off", "no"].map((word) => [word, false] as const),
-]);
+const TRUE = ["true", "1", "on", "yes"];
+const FALSE = ["false", "0", "off", "no"];
 const DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz";
 const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
 
+const fold = (text: string) => text.trim().toLowerCase();
 const unchanged: Convert = (text) => text;
+const readNumber: Convert = (text) => DECIMAL.test(text) ? Number(text) : text;
+const readBoolean: Convert = (text) => TRUE.includes(fold(text)) || (FALSE.includes(fold(text)) ? false : text);
+/** People type the `+` of an offset into a query, where it reads as a space. */
+const restorePlus: Convert = (text) => text.replace(/(:\d\d(?:\.\d+)?) (\d\d:\d\d)$/, "$1+$2");
 
 /** Reads the text of a param, a plain body or a form, led by its JSON Schema alone. */
 export class TextReader {
@@ -155,11 +150,8 @@ export class TextReader {
         return (meant.length ? meant : readings).reduce((all, reading) => ({ ...reading, ...all }));
       };
     }
-    const declared = new Map(
-      Object.entries(part.properties ?? {}).map((
-        [name, it],
-      ) => [name, this.#field(it, requiredIn(part).includes(name))]),
-    );
+    const [properties, required] = [Object.entries(part.properties ?? {}), requiredIn(part)];
+    const declared = new Map(properties.map(([name, it]) => [name, this.#field(it, required.includes(name))]));
     const [otherPart = part.additionalProperties] = Object.values(part.patternProperties ?? {});
     const other = this.#field(typeof otherPart === "object" ? otherPart : {}, false);
     const takesOthers = kindOf(part) !== "object" || otherProperties(part);
@@ -209,37 +201,18 @@ function integerReader(radix: number, parse: (text: string) => unknown): Convert
 
 function parseBigInt(text: string, radix: number): bigint {
   if (radix === 10) return BigInt(text);
-  const size = [...text.replace(/^[+-]/, "")].reduce(
-    (sum, it) => sum * BigInt(radix) + BigInt(parseInt(it, radix)),
-    0n,
-  );
+  const digits = Array.from(text.replace(/^[+-]/, ""), (digit) => BigInt(parseInt(digit, radix)));
+  const size = digits.reduce((sum, digit) => sum * BigInt(radix) + digit);
   return text[0] === "-" ? -size : size;
-}
-
-function readNumber(text: string): unknown {
-  return DECIMAL.test(text) ? Number(text) : text;
-}
-
-function readBoolean(text: string): unknown {
-  return BOOLEANS.get(fold(text)) ?? text;
 }
 
 /** Letter case tells apart only two literals that differ in nothing else. */
 function literalReader(literals: readonly unknown[]): Convert {
-  const matches = (text: string) => (literal: unknown) =>
-    typeof literal === "string"
-      ? fold(text) === fold(literal)
-      : [readNumber(text), readBoolean(text)].includes(literal);
-  return (text) => literals.includes(text) ? text : literals.find(matches(text)) ?? text;
-}
-
-/** People type the `+` of an offset into a query, where it reads as a space. */
-function restorePlus(text: string): string {
-  return text.replace(/(:\d\d(?:\.\d+)?) (\d\d:\d\d)$/, "$1+$2");
-}
-
-function fold(text: string): string {
-  return text.trim().toLowerCase();
+  const byText = new Map(literals.toReversed().map((it) => [typeof it === "string" ? fold(it) : it, it]));
+  return (text) =>
+    literals.includes(text)
+      ? text
+      : byText.get(fold(text)) ?? [readNumber(text), readBoolean(text)].find((it) => byText.has(it)) ?? text;
 }
 
 function guarded(convert: Convert): Convert {

@@ -9,73 +9,48 @@ const NATIVES = { Date: date, BigInt: bigInteger, Uint8Array: bytes, File: file 
 const WITHOUT_JSON = /^(Argument|(Async)?Iterator|Computed|Constructor|Function|Promise|Symbol)$/;
 const SCALARS = ["String", "Integer", "Number", "Boolean"];
 
+const kindOf = (schema: TSchema) => schema[Kind];
+
 export function isTypeBox(value: unknown): value is TSchema {
   return typeof value === "object" && value !== null && Kind in value;
 }
 
 /** The adapter for schemas built with `t`, or with TypeBox itself. */
-export class TypeBoxAdapter {
-  constructor(private readonly schema: TSchema) {}
+export function typeBoxAdapter(schema: TSchema) {
+  return {
+    optional: schema[OptionalKind] !== undefined,
+    nullable: isNullable(schema),
+    default: schema.default as unknown,
+    options: optionsIn(schema),
+    has(what: string): boolean {
+      const key = what === "transform" ? TransformKind : what;
+      return partsOf(schema).some((part) => key in part || part[Kind].toLowerCase() === what);
+    },
+    publish: (options: PublishOptions, withExtras: boolean) =>
+      toJsonSchema(schema, options, { kindOf, ...withExtras && { extrasOf, checkedAs } }),
+    assertUsable: (name: string) => assertUsable(schema, name),
+  };
+}
 
-  get optional(): boolean {
-    return this.schema[OptionalKind] !== undefined;
-  }
+function partsOf(schema: TSchema): TSchema[] {
+  return SCALARS.includes(schema[Kind]) ? [schema] : allSchemas(schema).filter(isTypeBox);
+}
 
-  get nullable(): boolean {
-    return isNullable(this.schema);
-  }
-
-  get default(): unknown {
-    return this.schema.default;
-  }
-
-  get options(): ParamOptions | undefined {
-    return optionsIn(this.schema);
-  }
-
-  has(what: string): boolean {
-    const kind = what === "file" ? "File" : what === "bigint" ? "BigInt" : what;
-    return this.#parts.some((part) => part[Kind] === kind || (what === "transform" ? TransformKind : what) in part);
-  }
-
-  publish(options: PublishOptions, withExtras: boolean): JsonSchema {
-    let count = 0;
-    const annotate = (original: JsonSchema, publish: () => JsonSchema) => {
-      const extras = extrasOf(original as TSchema);
-      const published = checkedAs(original as TSchema) ?? publish();
-      if (Object.keys(extras).length === 0) return published;
-      // A union of one, or a reference, stands for a part that may have extras of its own.
-      const wraps = published["~extras"] || published.$ref;
-      const part = wraps ? { anyOf: [published], ...pick(published, ["default"]) } : published;
-      // Members of a union whose JSON is the same are taken for one.
-      return { ...part, "~extras": { ...extras, id: count++ } };
-    };
-    const kindOf = (part: JsonSchema) => (part as TSchema)[Kind];
-    return toJsonSchema(this.schema, options, { kindOf, annotate: withExtras ? annotate : undefined });
-  }
-
-  assertUsable(name: string): void {
-    const { schema } = this;
-    if (SCALARS.includes(schema[Kind]) && schema.default === undefined && schema.pattern === undefined) return;
-    const parts = this.#parts;
-    for (const { [Kind]: kind, $ref, enum: values } of parts) {
-      if (WITHOUT_JSON.test(kind)) throw new TypeError(`a request cannot carry a t.${kind}`);
-      if (kind === "Unsafe" && !Array.isArray(values)) {
-        throw new TypeError("t.Unsafe can be checked only with an enum: build it with t");
-      }
-      if (/^(Ref|This|Import)$/.test(kind) && !parts.some(({ $id }) => $id === $ref)) {
-        throw new TypeError(`no schema has the $id "${$ref}": use the schema itself, or t.Module`);
-      }
+function assertUsable(schema: TSchema, name: string): void {
+  if (SCALARS.includes(schema[Kind]) && schema.default === undefined && schema.pattern === undefined) return;
+  const parts = partsOf(schema);
+  for (const { [Kind]: kind, $ref, enum: values } of parts) {
+    if (WITHOUT_JSON.test(kind)) throw new TypeError(`a request cannot carry a t.${kind}`);
+    if (kind === "Unsafe" && !Array.isArray(values)) {
+      throw new TypeError("t.Unsafe can be checked only with an enum: build it with t");
     }
-    if (TypeGuard.IsSchema(schema)) return;
-    throw new TypeError(
-      `a part of "${name}" is not a valid schema: call each builder, as in t.String(), and check its options`,
-    );
+    if (/^(Ref|This|Import)$/.test(kind) && !parts.some(({ $id }) => $id === $ref)) {
+      throw new TypeError(`no schema has the $id "${$ref}": use the schema itself, or t.Module`);
+    }
   }
-
-  get #parts(): TSchema[] {
-    return SCALARS.includes(this.schema[Kind]) ? [this.schema] : allSchemas(this.schema).filter(isTypeBox);
-  }
+  if (TypeGuard.IsSchema(schema)) return;
+  const remedy = "call each builder, as in t.String(), and check its options";
+  throw new TypeError(`a part of "${name}" is not a valid schema: ${remedy}`);
 }
 
 /** The two schemas whose options only describe: `t.Any`, and a string that is documented as a file. */

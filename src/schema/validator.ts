@@ -2,17 +2,7 @@ import { Check, Compile } from "typebox/schema";
 import { expected, safeBounds } from "./expected.ts";
 import { FORMATS } from "./formats.ts";
 import { type Fault, faultAt, stepTo } from "./invalid.ts";
-import {
-  type Data,
-  isData,
-  kindOf,
-  literalsOf,
-  membersOf,
-  otherProperties,
-  type Part,
-  regExpOf,
-  requiredIn,
-} from "./part.ts";
+import { ANYTHING, isData, kindOf, literalsOf, otherProperties, type Part, regExpOf, requiredIn } from "./part.ts";
 import { allSchemas, type Draft, IN_PLACE, mapSubschemas, omit } from "./walk.ts";
 import { isPattern } from "./wire-forms.ts";
 
@@ -28,12 +18,12 @@ export class Validator {
   readonly #tests = new Map<Part, Test>();
   readonly #outer = new Map<Part, Part>();
   #memo: Map<unknown, Map<unknown, unknown>> | undefined;
-
-  /** True if a recursive schema has a choice to make at each level. */
+  /** True if a recursive schema tries a value as several parts at each level. */
   readonly #branches: boolean;
 
   constructor(readonly root: Part) {
-    const isChoice = (part: Part) => membersOf(part).filter(({ type }) => type !== "null").length > 1;
+    const isChoice = ({ anyOf, oneOf, allOf }: Part) =>
+      [anyOf, oneOf, allOf].flat().filter((member) => member && member.type !== "null").length > 1;
     const refers = (part: Part) => allSchemas(part).some(({ $ref }) => $ref);
     this.#branches = root.$defs !== undefined && allSchemas(root).some((part) => isChoice(part) && refers(part));
   }
@@ -46,8 +36,7 @@ export class Validator {
     let test = this.#tests.get(part);
     if (!test) {
       const compiled = Compile(this.#withExtras(part));
-      test = (value) => compiled.Check(value);
-      this.#tests.set(part, test = this.remembering(test));
+      this.#tests.set(part, test = this.remembering((value) => compiled.Check(value)));
     }
     return test;
   }
@@ -99,21 +88,16 @@ export class Validator {
       for (const member of part.allOf ?? []) visit(member, value, path);
       // In a tuple of another length, there is no telling which item is which.
       if (kind === "array" && Array.isArray(value) && (part.items || found.size === before)) {
-        part.prefixItems?.forEach((item, at) => visit(item, value[at], path, at));
-        if (part.items) {
-          for (let at = part.prefixItems?.length ?? 0; at < value.length; at++) {
-            visit(part.items, value[at], path, at);
-          }
-        }
-      } else if (kind === "object" && typeof value === "object" && value && !Array.isArray(value)) {
+        value.forEach((item, at) => visit(part.prefixItems?.[at] ?? part.items ?? ANYTHING, item, path, at));
+      } else if (kind === "object" && isData(value)) {
         const { properties = {}, required = [] } = part;
         const has = (key: string) => Object.hasOwn(value, key);
         for (const key of required) if (!has(key)) report(properties[key] ?? {}, undefined, path + stepTo(key), true);
         const otherPart = otherProperties(part);
         for (const key of otherPart ? Object.keys(value) : []) {
-          if (!Object.hasOwn(properties, key)) visit(otherPart!(key) ?? part, (value as Data)[key], path, key);
+          if (!Object.hasOwn(properties, key)) visit(otherPart!(key) ?? ANYTHING, value[key], path, key);
         }
-        for (const key in properties) if (has(key)) visit(properties[key], (value as Data)[key], path, key);
+        for (const key in properties) if (has(key)) visit(properties[key], value[key], path, key);
       }
       if (found.size === before && (found.size === 0 || kind === "union")) report(part, value, path);
     };
@@ -163,15 +147,15 @@ export class Validator {
     const { $ref, $defs: _, format, pattern, "~extras": extras = {}, ...keywords } = part;
     const refinement = (check: Test) => ({ "~refine": [{ check, error: String }] });
     if (extras.native) return refinement(extras.native.check);
-    const schema = mapSubschemas(
-      keywords,
-      (child, keyword) => this.#withExtras(child, inPlace && IN_PLACE.includes(keyword)),
-    );
+    const inner = (child: Part, keyword: string) => this.#withExtras(child, inPlace && IN_PLACE.includes(keyword));
+    const schema = mapSubschemas(keywords, inner);
     const also = (other: Draft) => schema.allOf = [...schema.allOf as Draft[] ?? [], other];
-    // Written in place where `unevaluatedProperties` may have to see into it.
-    if ($ref) {
-      also(inPlace ? this.#withExtras(this.resolve(part)) : refinement((it) => this.test(this.resolve(part))(it)));
-    }
+    // A reference is written in place where `unevaluatedProperties` may have to see into it.
+    const target = $ref && this.resolve(part);
+    if (target) also(inPlace ? this.#withExtras(target) : refinement((value) => this.test(target)(value)));
+    // Defaults are filled before the check, so an object that lacks one was read as another member of a union.
+    const filled = extras.required?.filter((key) => part.properties?.[key]?.default !== undefined);
+    if (filled?.length) also({ required: filled });
     if (part.type === "integer") Object.assign(schema, safeBounds(part));
     if (extras.regExp ?? pattern) schema.pattern = extras.regExp ?? regExpOf(pattern!);
     // A format that nobody defined, such as `password`, is only a hint for documentation.

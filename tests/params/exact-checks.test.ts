@@ -2,7 +2,7 @@ import { test } from "node:test";
 import { t } from "@oribi/oribi";
 import { FormatRegistry, TypeRegistry } from "@sinclair/typebox";
 import { assert } from "../assert.ts";
-import { actionOf, routeWith } from "../support/requests.ts";
+import { actionOf, formData, routeWith } from "../support/requests.ts";
 
 /** Tests that a body takes each `good` value unchanged, and refuses each `bad` one. */
 function checks(what, body, good, bad, message = undefined) {
@@ -57,6 +57,12 @@ checks(
   [{ "a-b": 1, b: true }],
   [{ "a-b": true }, { b: 1 }],
 );
+checks(
+  "a bad field that has a default, in a union",
+  t.Union([t.Object({ a: t.Integer() }), t.Object({ a: t.String(), b: t.Integer({ default: 1 }) })]),
+  [{ a: "x", b: 2 }],
+  [{ a: "x", b: "y" }],
+);
 checks("no format but the five and the app's own", t.String({ format: "ipv4" }), ["none"], [1]);
 checks("nothing by the options of t.Any", t.Any({ type: "string" }), [1, { a: 1 }], []);
 checks("repeats", t.Array(t.Object({ a: t.Integer() }), { uniqueItems: true }), [[{ a: 1 }, { a: 2 }]], [[
@@ -102,4 +108,10 @@ test("a result that breaks a bound is sent from a union that has a transform", a
   const response = t.Nullable(t.Object({ at, n: t.Integer({ minimum: 1 }) }));
   const sent = await actionOf(() => ({ at: new Date(5), n: 0, hash: "secret" }), { response }).json("/");
   assert.deepEqual(sent, { at: 5, n: 0 });
+});
+
+test("a list of files that must not repeat is refused, and does not fail, when an item is not a file", async () => {
+  const { refusal } = routeWith({ params: { files: t.Array(t.File(), { uniqueItems: true }) } });
+  const body = formData(["files", new File(["a"], "a.txt")], ["files", "text"]);
+  assert.deepEqual((await refusal(400, "/", { body })).issues.map(({ name }) => name), ["files[1]"]);
 });
