@@ -47,8 +47,7 @@ export class Shaper {
   }
 
   #apply(part: Part, value: unknown, key?: string | number): unknown {
-    const shape = this.plan(part);
-    return shape ? shape(value, key) : value;
+    return run(this.plan(part), value, key);
   }
 
   #withTransform({ "~extras": { decode, encode } = {} }: Part, shape: Shape | undefined): Shape | undefined {
@@ -68,7 +67,8 @@ export class Shaper {
   }
 
   #byKind(part: Part): Shape | undefined {
-    if (part.$ref) return this.validator.remembering((value) => this.#apply(this.validator.resolve(part), value));
+    const target = this.validator.resolve(part);
+    if (target !== part) return this.validator.remembering((value) => this.#apply(target, value));
     const kind = kindOf(part);
     if (kind === "object") return this.#object(part);
     if (kind === "array") return this.#list(part);
@@ -108,7 +108,7 @@ export class Shaper {
       for (const { key, shape, fallback, inherited } of properties) {
         let property = inherited && !Object.hasOwn(value, key) ? undefined : value[key];
         if (property === undefined) property = copyOf(fallback);
-        if (property !== undefined) shaped[key] = shape ? shape(property, key) : property;
+        if (property !== undefined) shaped[key] = run(shape, property, key);
       }
       if (!otherPart) return shaped;
       for (const key of Object.keys(value)) {
@@ -130,8 +130,7 @@ export class Shaper {
       // Not `map`, whose result would keep a subclass and its `toJSON`.
       const shaped = [];
       for (let at = 0; at < value.length; at++) {
-        const shape = at < first.length ? first[at] : rest;
-        shaped.push(shape ? shape(value[at], at) : value[at]);
+        shaped.push(run(at < first.length ? first[at] : rest, value[at], at));
       }
       return shaped;
     };
@@ -143,6 +142,9 @@ export class Shaper {
     const members = (union.anyOf ?? union.oneOf)!;
     if (!members.some((member) => this.plan(member))) return undefined;
     if (pass === "transform") return (value) => this.#apply(members.find((it) => validator.test(it)(value))!, value);
+    // The commonest union leaves nothing to choose.
+    const only = members.length === 2 && members[1].type === "null" && !members[1]["~extras"] && this.plan(members[0]);
+    if (only) return (value) => value === null || value === undefined ? value : only(value);
     // A transform may take a value of any type, so only trying it tells.
     const encodes = (part: Part): boolean => Boolean(part["~extras"]?.encode || part.anyOf?.some(encodes));
     const encoded = pass === "output" ? members.filter((member) => encodes(validator.resolve(member))) : [];
@@ -217,6 +219,11 @@ export function resembles(validator: Validator, value: unknown): boolean {
       return requiredIn(part).every(has) && Object.keys(part.properties).some(has);
     });
   return isLike(value);
+}
+
+/** Most values of a result are plain single ones, which are not worth a call. */
+function run(shape: Shape | undefined, value: unknown, key?: string | number): unknown {
+  return !shape || (shape === single && typeof value !== "object") ? value : shape(value, key);
 }
 
 export function copyOf(value: unknown): unknown {

@@ -13,6 +13,8 @@ const MAX_FAULTS = 100;
 /** The keywords whose faults are reported at a property or an item. */
 const INNER = ["properties", "required", "patternProperties", "additionalProperties", "items", "prefixItems", "allOf"];
 
+const refers = (part: Part) => allSchemas(part).some(({ $ref }) => $ref);
+
 /** Checks values against a published JSON Schema that stands alone, or against any part of it. */
 export class Validator {
   readonly #tests = new Map<Part, Test>();
@@ -24,7 +26,6 @@ export class Validator {
   constructor(readonly root: Part) {
     const isChoice = ({ anyOf, oneOf, allOf }: Part) =>
       [anyOf, oneOf, allOf].flat().filter((member) => member && member.type !== "null").length > 1;
-    const refers = (part: Part) => allSchemas(part).some(({ $ref }) => $ref);
     this.#branches = root.$defs !== undefined && allSchemas(root).some((part) => isChoice(part) && refers(part));
   }
 
@@ -36,7 +37,8 @@ export class Validator {
     let test = this.#tests.get(part);
     if (!test) {
       const compiled = Compile(this.#withExtras(part));
-      this.#tests.set(part, test = this.remembering((value) => compiled.Check(value)));
+      const check: Test = (value) => compiled.Check(value);
+      this.#tests.set(part, test = refers(part) ? this.remembering(check) : check);
     }
     return test;
   }
