@@ -1,24 +1,17 @@
 import type { App } from "../app.ts";
 import type { JsonSchema } from "../description.ts";
-import type { ActionInfo } from "../routing/table.ts";
-import { isForModel, isListed, type Toolbox } from "./catalogue/catalogue.ts";
+import { isForModel, isListed, type Resource, type Tool, type Toolbox } from "./catalogue/catalogue.ts";
 import type { Definitions } from "./catalogue/definitions.ts";
-import type { McpSpec } from "./config/decorators.ts";
 import { mountedServers } from "./mount.ts";
 import { PROTOCOL_VERSIONS } from "./protocol/versions.ts";
 import type { McpServer } from "./server/server.ts";
 import { metaToolEntries } from "./tools/list.ts";
 import { isWorthOpening, pageOf } from "./tools/toolboxes.ts";
 
-export interface InspectedTool {
-  readonly name: string;
+export interface InspectedTool extends Tool {
   /** As served. A tool without a doc comment has its verb and path. */
   readonly description: string;
   readonly inputSchema: JsonSchema;
-  readonly action: ActionInfo;
-  /** The method's `@Mcp`, over the defaults of its class's. */
-  readonly options: McpSpec;
-  readonly toolbox: string;
 }
 
 /** A mounted server as a caller who may see everything finds it. */
@@ -30,11 +23,8 @@ export interface InspectedServer {
   readonly toolList: { readonly tools: readonly object[] };
   /** What `open_toolbox` gives for each toolbox that is listed, page by page. None where every tool is listed. */
   readonly toolboxes: readonly { readonly name: string; readonly tools: number; readonly pages: readonly object[] }[];
-  readonly subscribable: readonly {
-    readonly template: string;
-    readonly action: ActionInfo;
-    readonly hasWatcher: boolean;
-  }[];
+  /** The resources that have `subscribe` and no watcher. */
+  readonly unwatched: readonly Resource[];
 }
 
 /** Every MCP server that is mounted on an app, endpoints included, by the app's present description. */
@@ -52,14 +42,8 @@ async function inspect({ catalogue, mount }: McpServer): Promise<InspectedServer
   return {
     name: catalogue.name,
     path: catalogue.path,
-    tools: tools.map((tool) => ({
-      name: tool.name,
-      description: definitions.textOf(tool)!,
-      inputSchema: definitions.inputSchema(tool),
-      action: tool.action,
-      options: tool.spec,
-      toolbox: tool.toolbox,
-    })),
+    tools: tools
+      .map((tool) => ({ ...tool, description: definitions.textOf(tool)!, inputSchema: definitions.inputSchema(tool) })),
     toolList: { tools: [...metaToolEntries(catalogue, settings), ...listed] },
     toolboxes: toolboxes.map((toolbox) => ({ ...toolbox, tools: toolbox.tools.filter(isForModel) }))
       .filter(isWorthOpening)
@@ -68,11 +52,7 @@ async function inspect({ catalogue, mount }: McpServer): Promise<InspectedServer
         tools: toolbox.tools.length,
         pages: pagesOf(toolbox, 0, definitions, settings.maxResultBytes),
       })),
-    subscribable: catalogue.resources.filter(({ spec }) => spec.subscribe).map((resource) => ({
-      template: resource.template.text,
-      action: resource.action,
-      hasWatcher: subscriptions.watcherOf(resource) !== undefined,
-    })),
+    unwatched: catalogue.resources.filter((resource) => resource.spec.subscribe && !subscriptions.watcherOf(resource)),
   };
 }
 

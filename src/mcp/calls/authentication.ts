@@ -36,10 +36,11 @@ export class Authentication {
 
   /** Gives `undefined` if the peer is admitted at once, and rejects with an `HttpError` if it is refused. */
   admit(peer: Peer): Promise<void> | undefined {
-    const { exchange } = peer;
     const { authProbe, authenticator, forwardHeaders } = this.#settings;
     if (!authProbe && !authenticator) {
-      return forwardHeaders.some((name) => exchange.header(name)) ? undefined : this.#refuse(exchange, { status: 401 });
+      return forwardHeaders.some((name) => peer.exchange.header(name))
+        ? undefined
+        : this.#refuse(peer, { status: 401 });
     }
     // A transport may ask before it reads a message, and the server then asks again.
     if (this.#admitted.has(peer)) return undefined;
@@ -51,7 +52,7 @@ export class Authentication {
   async reviewRefusal(peer: Peer, { status, headers }: Verdict): Promise<void> {
     if (status === 401) this.#expiries.delete(this.#cacheKey(peer));
     if (!peer.canRefuse || !(status === 401 || (status === 403 && wantsMoreScope(headers)))) return;
-    const refusal = await challenge(peer.exchange, this.#settings, status, headers);
+    const refusal = await challenge(peer, this.#settings, { status, headers });
     if (peer.canRefuse) throw refusal;
   }
 
@@ -67,7 +68,7 @@ export class Authentication {
   async #check(peer: Peer, key: string): Promise<void> {
     const first = await this.#runAuthenticator(peer);
     const verdict = first && !isSuccess(first) ? first : await this.#probe(peer.exchange);
-    if (verdict && !isSuccess(verdict)) await this.#refuse(peer.exchange, verdict);
+    if (verdict && !isSuccess(verdict)) await this.#refuse(peer, verdict);
     this.#admitted.add(peer);
     if (this.#settings.authCacheTtl === 0) return;
     this.#expiries.delete(key);
@@ -108,32 +109,26 @@ export class Authentication {
     // A mistyped path refuses everyone, and would look like bad credentials.
     if ((outcome.status === 404 || outcome.status === 405) && !this.#hasWarned) {
       this.#hasWarned = true;
-      const message =
-        `The authProbe "${authProbe}" answered ${outcome.status}: check that it is the path of a GET route`;
-      this.#engine.settings.logger.warn(message);
+      const fix = "check that it is the path of a GET route";
+      this.#engine.settings.logger.warn(`The authProbe "${authProbe}" answered ${outcome.status}: ${fix}`);
     }
     return outcome;
   }
 
-  async #refuse(exchange: Exchange, { status, headers }: Verdict): Promise<never> {
+  async #refuse(peer: Peer, { status, headers }: Verdict): Promise<never> {
     // A challenge would make the client throw away a token that may be good.
     if (status >= 500 || status === 429) {
       const wait = headers?.get("retry-after");
-      throw new HttpError(503, "Cannot check the credentials now: try again later", {
-        headers: wait ? { "retry-after": wait } : undefined,
-      });
+      const options = wait ? { headers: { "retry-after": wait } } : undefined;
+      throw new HttpError(503, "Cannot check the credentials now: try again later", options);
     }
-    throw await challenge(exchange, this.#settings, status === 403 && wantsMoreScope(headers) ? 403 : 401, headers);
+    throw await challenge(peer, this.#settings, { status, headers });
   }
 }
 
 /** The refusal that tells a client how to sign in. It keeps what the route's own challenge, in `headers`, says. */
-export async function challenge(
-  exchange: Exchange,
-  settings: McpSettings,
-  status: 401 | 403,
-  headers?: Headers,
-): Promise<HttpError> {
+export async function challenge(peer: Peer, settings: McpSettings, { status, headers }: Verdict): Promise<HttpError> {
+  const { exchange } = peer;
   const params = bearerParams(headers);
   const hasToken = /^bearer\s+\S/i.test(exchange.header("authorization") ?? "");
   if (hasToken && !params.has("error")) params.set("error", "invalid_token");
@@ -144,10 +139,11 @@ export async function challenge(
     params.set("resource_metadata", base + WELL_KNOWN + (path === "/" ? "" : path));
   }
   const list = [...params].map(([name, value]) => `${name}="${value.replace(/["\\]/g, "\\$&")}"`).join(", ");
-  const detail = status === 403
-    ? "The token lacks a scope that this call needs"
-    : "This server needs valid credentials";
-  return new HttpError(status, detail, { headers: { "www-authenticate": `Bearer ${list}`.trim() } });
+  const options = { headers: { "www-authenticate": `Bearer ${list}`.trim() } };
+  if (status !== 403 || !wantsMoreScope(headers)) {
+    return new HttpError(401, "This server needs valid credentials", options);
+  }
+  return new HttpError(403, "The token lacks a scope that this call needs", options);
 }
 
 /** A request's public URL, as the app's base and the path below it. Both are ASCII, and so fit for a header. */

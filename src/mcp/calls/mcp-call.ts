@@ -3,17 +3,8 @@ import { HttpError } from "../../http/errors.ts";
 import { toExactJson } from "../../http/json.ts";
 import { Invalid, type StaticDecode, type TObject } from "../../schema/mod.ts";
 import type { ContentBlock } from "../protocol/content.ts";
-import {
-  EMPTY,
-  invalidParams,
-  isId,
-  isObject,
-  type JsonObject,
-  JsonRpcError,
-  MISSING_CAPABILITY,
-  quoted,
-  type Result,
-} from "../protocol/json-rpc.ts";
+import { EMPTY, ERROR, invalidParams, isId, isObject, JsonRpcError, quoted } from "../protocol/json-rpc.ts";
+import type { JsonObject, Result } from "../protocol/json-rpc.ts";
 import { RawJson } from "../protocol/json.ts";
 import { META, MODERN_VERSIONS } from "../protocol/versions.ts";
 import { decodeForm, formOf } from "./form.ts";
@@ -184,5 +175,5 @@ function lackingCapabilities(declared: JsonObject, questions: readonly InputRequ
   }
   const names = Object.keys(required).map((name) => `"${name}"`).join(" and ");
   const message = `Cannot ask for input: the client lacks the capability ${names}`;
-  return names ? new JsonRpcError(MISSING_CAPABILITY, message, { requiredCapabilities: required }) : undefined;
+  return names ? new JsonRpcError(ERROR.missingCapability, message, { requiredCapabilities: required }) : undefined;
 }

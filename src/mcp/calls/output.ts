@@ -3,7 +3,7 @@ import { essenceOf } from "../../http/codecs.ts";
 import { titleOf } from "../../http/errors.ts";
 import type { Item } from "../catalogue/catalogue.ts";
 import { BLOCKS_TYPE } from "../protocol/content.ts";
-import { INTERNAL_ERROR, INVALID_PARAMS, isObject, JsonRpcError } from "../protocol/json-rpc.ts";
+import { ERROR, isObject, JsonRpcError } from "../protocol/json-rpc.ts";
 import type { LongString } from "../protocol/json.ts";
 import { Spool } from "./spool.ts";
 
@@ -116,7 +116,7 @@ export function failureOf(output: Output): JsonRpcError {
   const detail = String((isProblem ? body.detail : typeof body === "string" ? body : text) ?? "").slice(0, MAX_DETAIL);
   const title = status < 300 ? SKIPPED : status < 400 ? "Redirect" : titleOf(status);
   const message = `${status} ${title}${detail && `: ${detail}`}`;
-  return new JsonRpcError(status >= 400 && status < 500 ? INVALID_PARAMS : INTERNAL_ERROR, message, { status });
+  return new JsonRpcError(status >= 400 && status < 500 ? ERROR.invalidParams : ERROR.internal, message, { status });
 }
 
 function decoderFor(contentType: string | undefined): TextDecoder {

@@ -1,8 +1,10 @@
 import type { Sealer } from "../../http/seal.ts";
 import type { Engine } from "../../pipeline/engine.ts";
 import { andThen, type MaybePromise } from "../../pipeline/outcome.ts";
+import type { ParamInfo } from "../../routing/table.ts";
 import type { Catalogue, Item } from "../catalogue/catalogue.ts";
 import type { Audience, Definitions } from "../catalogue/definitions.ts";
+import { fromText } from "../catalogue/inputs.ts";
 import type { Subscriptions } from "../catalogue/subscriptions.ts";
 import type { CardFolder } from "../config/cards.ts";
 import type { McpSettings } from "../config/options.ts";
@@ -60,6 +62,30 @@ export class McpRequest implements Audience {
     return this.#signal = isAlone ? signal : AbortSignal.any([signal, exchange.signal]);
   }
 
+  /** The caller's `Request`, for the app's own callbacks. */
+  get httpRequest(): Request {
+    return this.peer.exchange.request;
+  }
+
+  /** The params in the URL of a controller's endpoint. */
+  get pathParams(): Record<string, string | undefined> {
+    return this.peer.exchange.params;
+  }
+
+  fromText(input: ParamInfo, text: string, decode: (text: string) => string): unknown {
+    return fromText(input, text, this.peer.exchange, decode);
+  }
+
+  /** Logs an error that the client is not told of. */
+  report(error: unknown): void {
+    this.peer.exchange.report(error);
+  }
+
+  /** Calls `end` when the app's server starts to close. Gives the function that withdraws it. */
+  onShutdown(end: () => void): () => void {
+    return this.peer.exchange.host.onClose(end);
+  }
+
   notify(method: string, params: JsonObject): void {
     this.peer.notify({ jsonrpc: "2.0", method, params });
   }
@@ -69,7 +95,7 @@ export class McpRequest implements Audience {
     const { visible } = this.settings;
     if (!visible || !item) return item;
     const { kind, name, toolbox, action } = item;
-    const answer = visible({ kind, name, toolbox, action }, this.peer.exchange.request);
+    const answer = visible({ kind, name, toolbox, action }, this.httpRequest);
     return andThen(answer, (isVisible) => isVisible === true ? item : undefined);
   }
 

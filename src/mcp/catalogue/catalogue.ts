@@ -113,11 +113,7 @@ export function isForModel({ spec }: Item): boolean {
 const VERBS_BY_PREFERENCE: readonly Verb[] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 
 /** A controller's items, for the global server or for its own endpoint. */
-function toolboxOf(
-  controller: ControllerInfo,
-  forEndpoint: boolean,
-  forwardHeaders: readonly string[],
-): Toolbox {
+function toolboxOf(controller: ControllerInfo, forEndpoint: boolean, forwardHeaders: readonly string[]): Toolbox {
   const { className, baseSegments } = controller;
   const classSpec = settingUp(className, "@Mcp", () => checkedSpec(specOf(controller), "class"));
   const { name = portableName(controller.name), title, endpoint, hide = Boolean(endpoint), ...defaults } = classSpec;
@@ -192,29 +188,24 @@ function addItems(
 }
 
 function contentsOf(toolboxes: readonly Toolbox[]): Pick<Catalogue, "toolboxes" | "tools" | "prompts" | "resources"> {
-  const byName = <Entry extends Item | Toolbox>(noun: string, entries: readonly Entry[]) =>
-    indexed(noun, entries, ({ name }) => name, "rename one with @Mcp({ name })");
   const resources = toolboxes.flatMap(({ resources }) => resources);
-  indexed("resource", resources, ({ template }) => template.shape, "change the URI of one");
+  indexed("resource", resources);
   return {
-    toolboxes: byName("toolbox", toolboxes),
-    tools: byName("tool", toolboxes.flatMap(({ tools }) => tools)),
-    prompts: byName("prompt", toolboxes.flatMap(({ prompts }) => prompts)),
+    toolboxes: indexed("toolbox", toolboxes),
+    tools: indexed("tool", toolboxes.flatMap(({ tools }) => tools)),
+    prompts: indexed("prompt", toolboxes.flatMap(({ prompts }) => prompts)),
     resources,
   };
 }
 
-function indexed<Entry extends Item | Toolbox>(
-  noun: string,
-  entries: readonly Entry[],
-  keyOf: (entry: Entry) => string,
-  fix: string,
-): Map<string, Entry> {
+/** Indexes entries by name, or resources by the URIs that they match. Throws if two have one key. */
+function indexed<Entry extends Item | Resource | Toolbox>(noun: string, entries: readonly Entry[]): Map<string, Entry> {
   const index = new Map<string, Entry>();
   for (const entry of entries) {
-    const key = keyOf(entry);
+    const key = "template" in entry ? entry.template.shape : entry.name;
     const rival = index.get(key);
     if (rival) {
+      const fix = "template" in entry ? "change the URI of one" : "rename one with @Mcp({ name })";
       throw new TypeError(`Cannot serve both ${placeOf(rival)} and ${placeOf(entry)} as the ${noun} "${key}": ${fix}`);
     }
     index.set(key, entry);

@@ -17,7 +17,7 @@ export interface Audience {
   readonly host: string;
 }
 
-/** What clients are told about items, by one description. Each part is made when it is first asked for. */
+/** The entries that clients get for tools, prompts and resources, from one description. Schemas are made lazily. */
 export class Definitions {
   readonly inputSchema: (item: Item) => JsonSchema;
   /** `undefined` unless `outputSchemas` is on and the return type is known. */
@@ -65,7 +65,7 @@ export class Definitions {
       inputSchema: this.inputSchema(tool),
       annotations: tool.hints,
       proxy: tool.hints.readOnlyHint ? "call_read_only" : "call_tool",
-      // A host draws the card of the tool that it called, and a proxy has none.
+      // A host shows only the card of the tool that it called, which would be the proxy.
       note: tool.isRoot && tool.spec.ui !== undefined ? CALL_DIRECTLY : undefined,
       _meta: this.#uiMeta(tool),
     };

@@ -33,7 +33,7 @@ export class Inputs {
     const inputs = action.inputs.filter(isArgument);
     const taken = this.keys = new Set(action.body ? ["body"] : []);
     for (const input of inputs) {
-      // The name on the wire is the one in errors, links and OpenAPI, so an alias never takes another input's.
+      // Errors, links and OpenAPI use an input's own name, so an alias must not be the name of another input.
       const isFree = (name: string) =>
         isPortableName(name) && !taken.has(name) && (name === input.name || inputs.every((it) => it.name !== name));
       let name = [input.name, input.key, portableName(input.name)].find(isFree);

@@ -4,7 +4,7 @@ import { resultSchema } from "../../result-schema.ts";
 import { pick, portableSchema, schemaOf, withNote } from "../../schema/mod.ts";
 import type { Item } from "./catalogue.ts";
 
-/** The schema of an item's arguments. It stands alone. */
+/** The schema of an item's arguments, with the definitions that it refers to inside it. */
 export function inputSchemaOf({ action, inputs }: Item, description: Description): JsonSchema {
   const definitions: Record<string, JsonSchema> = {};
   const documented = (schema: JsonSchema, method: string, key: string): JsonSchema => {

@@ -48,7 +48,7 @@ export function hintsFor(verb: Verb, behaviour: readonly Behaviour[] = BEHAVIOUR
   return Object.assign({ readOnlyHint: false }, ...behaviour.map((word) => HINTS[word]));
 }
 
-/** Gives the spec back, unless it has a mistake. */
+/** Throws for a mistake in the options of `@Mcp`, and otherwise returns them. */
 export function checkedSpec(spec: McpSpec, place: "class" | "method"): McpSpec {
   const { name, behaviour, visibility, cacheTtl = 0, maxBytes = 1 } = spec;
   checkOptions(`@Mcp on a ${place}`, spec, RULES[place]);

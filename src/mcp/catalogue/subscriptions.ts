@@ -47,7 +47,7 @@ export function memoryChanges(): ChangeFeed {
   return Object.assign(watcher, { publish: (uri: string) => Promise.resolve(listeners.tell(uri)) });
 }
 
-/** A query gives another view of the same resource, and clients differ in what they percent-encode. */
+/** The URI decoded and without its query, since URIs that differ only in those name the same resource. */
 function keyOf(uri: string): string {
   const [path] = uri.split("?", 1);
   try {

@@ -1,13 +1,18 @@
-import type { Exchange } from "../../pipeline/exchange.ts";
 import type { ActionInfo, ParamInfo } from "../../routing/table.ts";
-import { fromText, type Inputs } from "./inputs.ts";
 import type { JsonObject } from "../protocol/json-rpc.ts";
+import type { Inputs } from "./inputs.ts";
 
 /** What a URI says, by one template. */
 export interface UriMatch {
   /** The decoded text of each variable that it has. */
   readonly variables: Readonly<Record<string, string>>;
   readonly args: JsonObject;
+}
+
+/** What matching needs of the request. */
+interface UriReader {
+  readonly pathParams: Readonly<Record<string, string | undefined>>;
+  fromText(input: ParamInfo, text: string, decode: (text: string) => string): unknown;
 }
 
 interface Variable {
@@ -66,12 +71,12 @@ export class UriTemplate {
     if (lacking) throw new TypeError(`"${text}" gives no value for "${lacking.name}": add it, or make it optional`);
   }
 
-  /** The characters that a URI must have. Of two templates that match, the one with more is meant. */
+  /** The number of literal characters. Of two templates that match a URI, the one with more wins. */
   get specificity(): number {
     return this.shape.length - 3 * this.#inPath.length;
   }
 
-  match(uri: string, caller: Exchange): UriMatch | undefined {
+  match(uri: string, reader: UriReader): UriMatch | undefined {
     const [, path, query] = uri.length > MAX_URI_LENGTH ? [] : /^([^?#]*)(?:\?([^#]*))?$/.exec(uri) ?? [];
     const captures = path === undefined ? undefined : this.#capture(path);
     if (!captures || (query !== undefined && this.#inQuery.length === 0)) return undefined;
@@ -81,12 +86,12 @@ export class UriTemplate {
         ...this.#inQuery.map((input) => [input, fieldOf(query ?? "", input.name)] as const),
       ].filter((entry): entry is [ParamInfo, string] => entry[1] !== undefined);
       const { names, bound } = this.#inputs;
-      // An endpoint serves only what its own URL is about.
-      const fixed = Object.entries(caller.params).filter(([name]) => bound.includes(name));
+      // The endpoint at /rooms/1/mcp must not serve app://rooms/2.
+      const fixed = Object.entries(reader.pathParams).filter(([name]) => bound.includes(name));
       const variables = Object.fromEntries(texts.map(([{ name }, text]) => [name, decodeURIComponent(text)]));
       if (fixed.some(([name, text]) => Object.hasOwn(variables, name) && variables[name] !== text)) return undefined;
       const args = texts.filter(([input]) => names.has(input))
-        .map(([input, text]) => [names.get(input), fromText(input, text, caller, decodeURIComponent)]);
+        .map(([input, text]) => [names.get(input), reader.fromText(input, text, decodeURIComponent)]);
       return { variables: { ...variables, ...Object.fromEntries(fixed) as object }, args: Object.fromEntries(args) };
     } catch (error) {
       if (error instanceof URIError) return undefined;

@@ -32,7 +32,7 @@ export interface PromptMessage {
   readonly content: ContentBlock | string;
 }
 
-// A media type survives filters and middleware, which may replace the response object.
+// Marks a response from `content`. Unlike a subclass, a media type survives when middleware copies the response.
 export const BLOCKS_TYPE = "application/vnd.oribi.content+json";
 
 /** Gives a tool's result as these very blocks. Over HTTP, they are a JSON array. */

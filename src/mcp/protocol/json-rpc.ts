@@ -27,15 +27,17 @@ export interface JsonRpcResponse {
 /** What a method returns: a new object each time, as the server adds to it. It can hold the markers of `json.ts`. */
 export type Result = Record<string, unknown>;
 
-export const PARSE_ERROR = -32700;
-export const INVALID_REQUEST = -32600;
-export const METHOD_NOT_FOUND = -32601;
-export const INVALID_PARAMS = -32602;
-export const INTERNAL_ERROR = -32603;
-export const LEGACY_RESOURCE_NOT_FOUND = -32002;
-export const HEADER_MISMATCH = -32020;
-export const MISSING_CAPABILITY = -32021;
-export const UNSUPPORTED_VERSION = -32022;
+export const ERROR = {
+  parse: -32700,
+  invalidRequest: -32600,
+  methodNotFound: -32601,
+  invalidParams: -32602,
+  internal: -32603,
+  legacyResourceNotFound: -32002,
+  headerMismatch: -32020,
+  missingCapability: -32021,
+  unsupportedVersion: -32022,
+};
 
 export const EMPTY: JsonObject = Object.freeze({});
 
@@ -50,11 +52,11 @@ export class JsonRpcError extends Error {
 }
 
 export function invalidParams(message: string, data?: unknown): JsonRpcError {
-  return new JsonRpcError(INVALID_PARAMS, message, data);
+  return new JsonRpcError(ERROR.invalidParams, message, data);
 }
 
 export function invalidRequest(message: string, data?: unknown): JsonRpcError {
-  return new JsonRpcError(INVALID_REQUEST, message, data);
+  return new JsonRpcError(ERROR.invalidRequest, message, data);
 }
 
 export function errorResponse(id: unknown, { code, message, data }: JsonRpcError): JsonRpcResponse {

@@ -58,7 +58,7 @@ function instructionsOf(request: McpRequest, definitions: Definitions): Promise<
 async function runInstructions(request: McpRequest, method: Item<"instructions">): Promise<string> {
   const output = await callRoute(request, method, EMPTY);
   // Even with authentication off: a client that cannot connect should at least know to sign in.
-  if (output.status === 401) throw await challenge(request.peer.exchange, request.settings, 401, output.headers);
+  if (output.status === 401) throw await challenge(request.peer, request.settings, output);
   if (!isSuccess(output)) throw failureOf(output);
   const text = valueOf(output);
   if (typeof text === "string") return text;

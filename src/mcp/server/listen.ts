@@ -26,22 +26,22 @@ export async function listen(request: McpRequest): Promise<Result> {
   signal.addEventListener("abort", end);
   const timer = settings.listenTimeout === undefined ? undefined : setTimeout(end, settings.listenTimeout);
   subscriptions.open.add(end);
-  const ignoreShutdown = request.peer.exchange.host.onClose(end);
+  const ignoreShutdown = request.onShutdown(end);
 
   const watches: Watch[] = [];
   try {
     for (const uri of uris) {
       if (hasEnded) break;
-      const starting = startWatch(request, uri, () => hasEnded);
+      const opening = openWatch(request, uri, () => hasEnded);
       // A slow route or watcher must hold back neither the end nor the stopping of the others.
-      const watch = await Promise.race([starting, ended]);
+      const watch = await Promise.race([opening, ended]);
       if (watch) watches.push(watch);
-      else starting.then((late) => late?.stop(), () => {});
+      else opening.then((late) => late?.stop(), () => {});
     }
     const notifications = watches.length > 0 ? { resourceSubscriptions: watches.map(({ uri }) => uri) } : {};
     request.notify("notifications/subscriptions/acknowledged", { notifications, _meta });
-    for (const { uri, throttle } of watches) {
-      throttle.start(() => request.notify("notifications/resources/updated", { uri, _meta }));
+    for (const watch of watches) {
+      watch.start(() => request.notify("notifications/resources/updated", { uri: watch.uri, _meta }));
     }
     await ended;
     return { _meta };
@@ -76,42 +76,30 @@ function wantedUris({ message, params: { notifications }, settings: { maxSubscri
   );
 }
 
-interface Watch {
-  readonly uri: string;
-  readonly throttle: Throttle;
-  stop(): void;
-}
-
 /** Gives `undefined` for a resource that cannot be watched, or that the caller cannot read. */
-async function startWatch(request: McpRequest, uri: string, hasEnded: () => boolean): Promise<Watch | undefined> {
-  const { exchange } = request.peer;
+async function openWatch(request: McpRequest, uri: string, hasEnded: () => boolean): Promise<Watch | undefined> {
   const found = await findResource(request, uri);
   const watcher = found && request.mount.subscriptions.watcherOf(found.resource);
   if (!watcher || !await isPermitted(request, found.resource, found.args, uri) || hasEnded()) return undefined;
-  const throttle = new Throttle(request.settings.updateDebounce);
+  const watch = new Watch(request, uri);
   try {
-    const unwatch = await watcher(found.variables, exchange.request, () => throttle.trigger(), uri);
-    const stop = (): void => {
-      throttle.finish();
-      Promise.try(unwatch).catch((error) => exchange.report(error));
-    };
-    if (typeof unwatch === "function") return { uri, throttle, stop };
+    watch.unwatch = await watcher(found.variables, request.httpRequest, () => watch.changed(), uri);
+    if (typeof watch.unwatch === "function") return watch;
     throw new TypeError(`The watcher of "${found.resource.template.text}" must return a function that stops it`);
   } catch (error) {
-    return void exchange.report(error);
+    request.report(error);
   }
 }
 
-/** Passes on the first change at once, and then at most one in each interval. The last is never lost. */
-class Throttle {
-  readonly #interval: number;
+/** One watched resource. It tells of the first change at once, then of one per interval at most, and of the last. */
+class Watch {
+  /** What the app's watcher returned. */
+  unwatch: () => unknown = () => {};
   #send: (() => void) | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #isPending = false;
 
-  constructor(interval: number) {
-    this.#interval = interval;
-  }
+  constructor(readonly request: McpRequest, readonly uri: string) {}
 
   /** Changes before this are held back, as one. */
   start(send: () => void): void {
@@ -119,23 +107,24 @@ class Throttle {
     this.#flush();
   }
 
-  trigger(): void {
+  changed(): void {
     this.#isPending = true;
     if (this.#timer === undefined) this.#flush();
   }
 
   /** Sends a change that is still held back, and nothing after it. */
-  finish(): void {
+  stop(): void {
     clearTimeout(this.#timer);
     if (this.#isPending) this.#send?.();
     this.#send = undefined;
+    Promise.try(this.unwatch).catch((error) => this.request.report(error));
   }
 
   #flush(): void {
     this.#timer = undefined;
     if (!this.#isPending || !this.#send) return;
     this.#isPending = false;
-    this.#timer = setTimeout(() => this.#flush(), this.#interval);
+    this.#timer = setTimeout(() => this.#flush(), this.request.settings.updateDebounce);
     this.#send();
   }
 }

@@ -2,11 +2,10 @@ import { HttpError } from "../../http/errors.ts";
 import { parseIfJson } from "../../http/json.ts";
 import type { ParamInfo } from "../../routing/table.ts";
 import { failureOf, isSuccess, valueOf } from "../calls/output.ts";
-import type { Peer } from "../calls/peer.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { callRoute } from "../calls/route-call.ts";
 import type { Item } from "../catalogue/catalogue.ts";
-import { fromText, takesText } from "../catalogue/inputs.ts";
+import { takesText } from "../catalogue/inputs.ts";
 import { blockFor, checkBlock } from "../protocol/content.ts";
 import { invalidParams, type JsonObject, objectParam, quoted, type Result, stringParam } from "../protocol/json-rpc.ts";
 import { nearestNames, suggesting } from "../tools/nearest.ts";
@@ -33,24 +32,23 @@ export async function findPrompt(request: McpRequest, name: string): Promise<Ite
   throw invalidParams(suggesting(`Unknown prompt ${quoted(name)}`, nearest), { nearest });
 }
 
-function argumentsFor({ params, peer }: McpRequest, { inputs }: Item): JsonObject {
-  const given = objectParam(params, "arguments");
-  const entries = [...inputs.names].filter(([, name]) => Object.hasOwn(given, name)).map(([input, name]) => {
-    const value = given[name];
-    return [name, typeof value === "string" ? fromForm(input, value, peer) : value];
-  });
+function argumentsFor(request: McpRequest, { inputs }: Item): JsonObject {
+  const given = objectParam(request.params, "arguments");
+  const entries = [...inputs.names].filter(([, name]) => Object.hasOwn(given, name))
+    .map((
+      [input, name],
+    ) => [name, typeof given[name] === "string" ? fromForm(request, input, given[name]) : given[name]]);
   return Object.fromEntries(entries);
 }
 
 /** A prompt's arguments are typed into a form by a person, who puts spaces after the commas of a list. */
-function fromForm(input: ParamInfo, typed: string, peer: Peer): unknown {
+function fromForm(request: McpRequest, input: ParamInfo, typed: string): unknown {
   const keepsSpaces = input.options.convert || takesText(input.schema);
   const tidy = (text: string) => keepsSpaces ? text : text.trim();
+  // The route reads a list in JSON by itself.
+  if (Array.isArray(parseIfJson(typed, Infinity, false))) return tidy(typed);
   try {
-    // The route reads a list in JSON by itself.
-    return Array.isArray(parseIfJson(typed, Infinity, false))
-      ? tidy(typed)
-      : fromText(input, tidy(typed), peer.exchange, tidy);
+    return request.fromText(input, tidy(typed), tidy);
   } catch (error) {
     throw error instanceof HttpError ? invalidParams(error.message) : error;
   }

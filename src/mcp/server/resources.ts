@@ -7,16 +7,7 @@ import type { Resource } from "../catalogue/catalogue.ts";
 import { maxBytesOf } from "../catalogue/spec.ts";
 import type { UriMatch } from "../catalogue/template.ts";
 import { CARD_TYPE, cardAddress } from "../config/cards.ts";
-import {
-  clipped,
-  INTERNAL_ERROR,
-  INVALID_PARAMS,
-  JsonRpcError,
-  LEGACY_RESOURCE_NOT_FOUND,
-  quoted,
-  type Result,
-  stringParam,
-} from "../protocol/json-rpc.ts";
+import { clipped, ERROR, JsonRpcError, quoted, type Result, stringParam } from "../protocol/json-rpc.ts";
 
 export async function listResources(request: McpRequest): Promise<Result> {
   const resources = await entriesOf(request, true);
@@ -50,7 +41,7 @@ export async function findResource(
 ): Promise<UriMatch & { resource: Resource } | undefined> {
   const [best] = request.catalogue.resources
     .flatMap((resource) => {
-      const match = resource.template.match(uri, request.peer.exchange);
+      const match = resource.template.match(uri, request);
       return match ? [{ ...match, resource }] : [];
     })
     .sort((one, other) => other.resource.template.specificity - one.resource.template.specificity);
@@ -69,7 +60,7 @@ function contentsOf(uri: string, { spec }: Resource, output: Output): object {
   const { contentType, spool, bytes, truncated } = output;
   const limit = maxBytesOf(spec);
   if (truncated ? !spec.longRunning : Buffer.byteLength(output.text ?? "") > limit) {
-    throw new JsonRpcError(INTERNAL_ERROR, `The resource is larger than the limit of ${limit} bytes (maxBytes)`);
+    throw new JsonRpcError(ERROR.internal, `The resource is larger than the limit of ${limit} bytes (maxBytes)`);
   }
   const mimeType = spec.mimeType ?? (contentType && essenceOf(contentType));
   const head = { uri, mimeType, _meta: truncated ? { truncated } : undefined };
@@ -99,6 +90,6 @@ async function visibleCards(request: McpRequest): Promise<string[]> {
 }
 
 function notFound({ isModern }: McpRequest, uri: string): JsonRpcError {
-  const code = isModern ? INVALID_PARAMS : LEGACY_RESOURCE_NOT_FOUND;
+  const code = isModern ? ERROR.invalidParams : ERROR.legacyResourceNotFound;
   return new JsonRpcError(code, `Unknown resource ${quoted(uri)}`, { uri: clipped(uri) });
 }

@@ -6,23 +6,18 @@ import { McpRequest, type Mount } from "../calls/request.ts";
 import type { Catalogue } from "../catalogue/catalogue.ts";
 import {
   clipped,
+  ERROR,
   errorResponse,
-  INTERNAL_ERROR,
   invalidParams,
   invalidRequest,
   isId,
   isObject,
-  type JsonObject,
   JsonRpcError,
-  type JsonRpcRequest,
-  type JsonRpcResponse,
   MAX_ID_LENGTH,
   metaOf,
-  METHOD_NOT_FOUND,
   quoted,
-  type Result,
-  UNSUPPORTED_VERSION,
 } from "../protocol/json-rpc.ts";
+import type { JsonObject, JsonRpcRequest, JsonRpcResponse, Result } from "../protocol/json-rpc.ts";
 import { RawJson } from "../protocol/json.ts";
 import { META, MODERN_VERSIONS, OLDEST_VERSION, PROTOCOL_VERSIONS } from "../protocol/versions.ts";
 import { callTool } from "../tools/call.ts";
@@ -125,7 +120,7 @@ function versionOf(message: JsonRpcRequest, peer: Peer): string {
   peer.checkRequest?.(message, version);
   if (PROTOCOL_VERSIONS.includes(version)) return version;
   const text = `Cannot speak protocol version ${quoted(version)}: use ${PROTOCOL_VERSIONS.join(", ")}`;
-  throw new JsonRpcError(UNSUPPORTED_VERSION, text, { supported: PROTOCOL_VERSIONS, requested: clipped(version) });
+  throw new JsonRpcError(ERROR.unsupportedVersion, text, { supported: PROTOCOL_VERSIONS, requested: clipped(version) });
 }
 
 function runOnceAdmitted(request: McpRequest, admission: Promise<void>): Promise<Result> {
@@ -139,7 +134,10 @@ function run(request: McpRequest): MaybePromise<Result> {
   const { message, version, isModern } = request;
   const method = (isModern ? MODERN : LEGACY).get(message.method);
   if (!method) {
-    throw new JsonRpcError(METHOD_NOT_FOUND, `Unknown method ${quoted(message.method)} in protocol version ${version}`);
+    throw new JsonRpcError(
+      ERROR.methodNotFound,
+      `Unknown method ${quoted(message.method)} in protocol version ${version}`,
+    );
   }
   const level = isModern ? request.meta[META.logLevel] : undefined;
   if (level !== undefined) checkLogLevel(level);
@@ -151,7 +149,7 @@ function fail(id: unknown, { exchange, canRefuse }: Peer, error: unknown): JsonR
   if (error instanceof HttpError && canRefuse) throw error;
   exchange.report(error);
   const message = exchange.settings.development ? `Internal error: ${error}` : "Internal error";
-  return errorResponse(id, new JsonRpcError(INTERNAL_ERROR, message));
+  return errorResponse(id, new JsonRpcError(ERROR.internal, message));
 }
 
 /** Lists come whole, so no cursor can be one that the server gave. */

@@ -7,7 +7,7 @@ const LONGEST_NAME = 128;
 /** The names that are most like one that does not exist. */
 export function nearestNames(wanted: string, candidates: readonly { readonly name: string }[]): string[] {
   const text = wanted.slice(0, LONGEST_NAME).toLowerCase();
-  // A name with a part left out, such as its toolbox, is nearer than its length says.
+  // A name that only lacks a part, such as its toolbox, counts as one edit away.
   const gapTo = (name: string) => name.includes(text) || text.includes(name) ? 1 : distance(text, name);
   return candidates.map(({ name }) => ({ name, gap: gapTo(name.toLowerCase()) }))
     .sort((one, other) => one.gap - other.gap)

@@ -31,7 +31,7 @@ export function selectFields(json: string, paths: readonly string[]): { json: st
   for (const [{ fields }, keys] of reached) {
     const missed = fields.values().find((field) => !found.has(field));
     if (!missed) continue;
-    // Without a word, a misspelt field would look like one that has no value.
+    // Without a note, a misspelt field would look like one that has no value.
     const others = keys.slice(0, MAX_NAMES_IN_NOTE).join(", ");
     return { json: selected, note: `There is no field "${missed.path}". Beside it are: ${others}.` };
   }

@@ -3,7 +3,7 @@ import { toExactJson } from "../../http/json.ts";
 import type { ContentBlock } from "../protocol/content.ts";
 import { isObject, type JsonObject } from "../protocol/json-rpc.ts";
 
-// A member with less room than this would say nothing.
+// A value cut to fewer bytes than this is of no use, so it is kept whole or left out.
 const LEAST_SHARE = 40;
 
 /**

@@ -39,21 +39,16 @@ export async function openToolbox(request: McpRequest, { name, cursor }: JsonObj
 }
 
 /** What `open_toolbox` gives, from one tool on. */
-export function pageOf(
-  toolbox: Toolbox,
-  start: number,
-  definitions: Definitions,
-  maxBytes: number,
-): { readonly nextCursor?: string } {
+export function pageOf(toolbox: Toolbox, start: number, definitions: Definitions, maxBytes: number): JsonObject {
   const heading = headingOf(toolbox, definitions);
   const prompts = toolbox.prompts.map(({ name }) => name);
   const room = maxBytes - PAGING_BYTES - Buffer.byteLength(JSON.stringify([heading, prompts]));
   const tools = entriesWithin(toolbox.tools.slice(start, start + TOOLS_PER_PAGE), definitions, room);
   const end = start + tools.length;
   const page = { ...heading, tools, prompts };
-  if (end === toolbox.tools.length) return { ...page, nextCursor: undefined };
+  if (end === toolbox.tools.length) return page;
   const note = `${toolbox.tools.length - end} more tools: call open_toolbox again with "cursor" set to "nextCursor".`;
-  return Object.assign(page, { nextCursor: toolbox.tools[end].name, note });
+  return { ...page, nextCursor: toolbox.tools[end].name, note };
 }
 
 /** The entries of the first tools that fit. There is at least one, as half a schema would be of no use. */
@@ -68,7 +63,7 @@ export function entriesWithin(tools: readonly Tool[], definitions: Definitions, 
   return entries;
 }
 
-/** False if the client has all of it in its lists already. */
+/** False if `tools/list` and `prompts/list` already show everything in the toolbox. */
 export function isWorthOpening({ tools, prompts }: Toolbox): boolean {
   return tools.some(({ isRoot }) => !isRoot) || prompts.some(({ spec }) => !spec.root);
 }

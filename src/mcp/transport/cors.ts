@@ -3,15 +3,13 @@ import type { Exchange } from "../../pipeline/exchange.ts";
 import { type MaybePromise, type Outcome, toResponse } from "../../pipeline/outcome.ts";
 import { problemFor } from "../../pipeline/problem.ts";
 
+type Answerer = () => MaybePromise<Outcome>;
+
 /**
  * Answers a page of an allowed origin. Refusals get the headers too, or it could not read a challenge. Credentials are
  * not allowed, so a browser sends no cookies and the page must bring its own token.
  */
-export async function withCors(
-  exchange: Exchange,
-  origin: string,
-  answer: () => MaybePromise<Outcome>,
-): Promise<Response> {
+export async function withCors(exchange: Exchange, origin: string, answer: Answerer): Promise<Response> {
   const response = exchange.method === "OPTIONS" ? preflight(exchange, "POST") : await answerOrRefuse(exchange, answer);
   response.headers.set("access-control-allow-origin", origin);
   response.headers.set("access-control-expose-headers", "WWW-Authenticate");
@@ -33,7 +31,7 @@ export function preflight(exchange: Exchange, methods: string, headers?: object)
   });
 }
 
-async function answerOrRefuse(exchange: Exchange, answer: () => MaybePromise<Outcome>): Promise<Response> {
+async function answerOrRefuse(exchange: Exchange, answer: Answerer): Promise<Response> {
   try {
     // With no preflight to stop it, a request without a type could carry the user's cookies.
     if (exchange.method === "POST" && exchange.header("content-type") === null) {

@@ -7,18 +7,8 @@ import type { Exchange } from "../../pipeline/exchange.ts";
 import type { MaybePromise, Outcome } from "../../pipeline/outcome.ts";
 import type { Peer } from "../calls/peer.ts";
 import type { Tool } from "../catalogue/catalogue.ts";
-import {
-  errorResponse,
-  HEADER_MISMATCH,
-  invalidRequest,
-  isObject,
-  type JsonObject,
-  JsonRpcError,
-  type JsonRpcRequest,
-  metaOf,
-  PARSE_ERROR,
-  quoted,
-} from "../protocol/json-rpc.ts";
+import { ERROR, errorResponse, invalidRequest, isObject, JsonRpcError, metaOf, quoted } from "../protocol/json-rpc.ts";
+import type { JsonObject, JsonRpcRequest } from "../protocol/json-rpc.ts";
 import { META, MODERN_VERSIONS } from "../protocol/versions.ts";
 import type { McpServer } from "../server/server.ts";
 import { answerBatch } from "./batch.ts";
@@ -96,7 +86,7 @@ export class HttpTransport {
     } catch (cause) {
       const error = cause instanceof RangeError
         ? invalidRequest(`The message is nested deeper than the limit of ${jsonDepth} levels (jsonDepth)`)
-        : new JsonRpcError(PARSE_ERROR, `Cannot read the body as JSON: ${(cause as Error).message}`);
+        : new JsonRpcError(ERROR.parse, `Cannot read the body as JSON: ${(cause as Error).message}`);
       return errorResponse(undefined, error);
     }
     return Array.isArray(message) ? answerBatch(this.server, message, peer) : this.server.handle(message, peer);
@@ -157,7 +147,7 @@ function decoded(header: string, text: string | null): string | null {
 }
 
 function headerError(message: string): JsonRpcError {
-  return new JsonRpcError(HEADER_MISMATCH, message);
+  return new JsonRpcError(ERROR.headerMismatch, message);
 }
 
 function normalHost(text: string): string {

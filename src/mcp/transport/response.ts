@@ -1,14 +1,14 @@
 import { JSON_TYPE } from "../../http/codecs.ts";
 import type { Exchange } from "../../pipeline/exchange.ts";
 import { type MaybePromise, type Outcome, Rendered } from "../../pipeline/outcome.ts";
-import * as jsonRpc from "../protocol/json-rpc.ts";
+import { ERROR, type JsonRpcNotification, type JsonRpcResponse } from "../protocol/json-rpc.ts";
 import { type JsonText, serialize } from "../protocol/json.ts";
 import { ResponseStream } from "./response-stream.ts";
 
 /** What a POST is answered with: a response, the responses of a batch, or nothing. */
-export type Answer = jsonRpc.JsonRpcResponse | { readonly batch: JsonText } | undefined;
+export type Answer = JsonRpcResponse | { readonly batch: JsonText } | undefined;
 
-const BAD_REQUEST_CODES = [jsonRpc.HEADER_MISMATCH, jsonRpc.MISSING_CAPABILITY, jsonRpc.UNSUPPORTED_VERSION];
+const BAD_REQUEST_CODES = [ERROR.headerMismatch, ERROR.missingCapability, ERROR.unsupportedVersion];
 
 /** Writes the HTTP response to one POST. It is plain JSON, unless something must be sent before the answer. */
 export class ResponseWriter {
@@ -50,7 +50,7 @@ export class ResponseWriter {
 
   #statusOf(code: number): number {
     if (!this.isWellFormed || BAD_REQUEST_CODES.includes(code)) return 400;
-    return code === jsonRpc.METHOD_NOT_FOUND && this.isModern ? 404 : 200;
+    return code === ERROR.methodNotFound && this.isModern ? 404 : 200;
   }
 
   #finish(): void {
@@ -58,7 +58,7 @@ export class ResponseWriter {
     if (this.#timer !== undefined) clearTimeout(this.#timer);
   }
 
-  notify(notification: jsonRpc.JsonRpcNotification): void {
+  notify(notification: JsonRpcNotification): void {
     // A subscription is nothing but its stream, so it gets one whatever the client says that it accepts.
     this.#events(notification.method === "notifications/subscriptions/acknowledged")?.notify(notification);
   }

@@ -33,18 +33,16 @@ export function controllerFindings({ name, className, base, nameIsStable }: Cont
 }
 
 export function serverFindings(server: InspectedServer, source: Source): Finding[] {
-  const unwatched = server.subscribable.filter(({ hasWatcher }) => !hasWatcher).map((
-    { template, action },
-  ): Finding => ({
+  const unwatched = server.unwatched.map(({ template, action }): Finding => ({
     rule: "watcher",
-    message: `Subscribers to "${template}" would never hear of a change: give it a watcher with mcp.watch`,
+    message: `Subscribers to "${template.text}" would never hear of a change: give it a watcher with mcp.watch`,
     place: placeIn(source, action.controller.name, action.name),
   }));
   return [...server.tools.flatMap((tool) => toolFindings(tool, server, source)), ...unwatched];
 }
 
 function toolFindings(tool: InspectedTool, server: InspectedServer, source: Source): Finding[] {
-  const { name, action, options } = tool;
+  const { name, action, spec: options } = tool;
   const findings: Finding[] = [];
   const place = placeIn(source, action.controller.name, action.name);
   const add = (rule: Finding["rule"], message: string): void => void findings.push({ rule, message, place });
