@@ -9,7 +9,7 @@ import type { Subscriptions } from "../catalogue/subscriptions.ts";
 import type { CardFolder } from "../config/cards.ts";
 import type { McpSettings } from "../config/options.ts";
 import { EMPTY, type JsonObject, type JsonRpcRequest, metaOf, type Result } from "../protocol/json-rpc.ts";
-import { MODERN_VERSIONS } from "../protocol/versions.ts";
+import { IS_MODERN } from "../protocol/versions.ts";
 import type { Authentication } from "./authentication.ts";
 import type { Peer } from "./peer.ts";
 
@@ -43,7 +43,7 @@ export class McpRequest implements Audience {
     this.params = message.params ?? EMPTY;
     this.meta = metaOf(message);
     this.settings = mount.settings;
-    this.isModern = MODERN_VERSIONS.includes(version);
+    this.isModern = IS_MODERN.get(version)!;
   }
 
   get limits(): Engine["settings"]["limits"] {

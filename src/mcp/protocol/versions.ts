@@ -7,6 +7,11 @@ export const LEGACY_VERSIONS: readonly string[] = Object.freeze(["2025-11-25", "
 /** Every protocol version that the server speaks, newest first. */
 export const PROTOCOL_VERSIONS: readonly string[] = Object.freeze([...MODERN_VERSIONS, ...LEGACY_VERSIONS]);
 
+/** Whether each version is modern. Every request asks several times, and searching a frozen list is slow. */
+export const IS_MODERN: ReadonlyMap<string, boolean> = new Map(
+  PROTOCOL_VERSIONS.map((version) => [version, MODERN_VERSIONS.includes(version)]),
+);
+
 /** Assumed when a request names no version. It alone has batches, and it lacks structured results and links. */
 export const OLDEST_VERSION = "2025-03-26";
 

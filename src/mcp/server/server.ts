@@ -19,7 +19,7 @@ import {
 } from "../protocol/json-rpc.ts";
 import type { JsonObject, JsonRpcRequest, JsonRpcResponse, Result } from "../protocol/json-rpc.ts";
 import { RawJson } from "../protocol/json.ts";
-import { META, MODERN_VERSIONS, OLDEST_VERSION, PROTOCOL_VERSIONS } from "../protocol/versions.ts";
+import { IS_MODERN, META, OLDEST_VERSION, PROTOCOL_VERSIONS } from "../protocol/versions.ts";
 import { callTool } from "../tools/call.ts";
 import { listTools } from "../tools/list.ts";
 import { complete } from "./completions.ts";
@@ -111,14 +111,14 @@ function versionOf(message: JsonRpcRequest, peer: Peer): string {
   const meta = metaOf(message);
   const named = meta[META.version];
   const version = typeof named === "string" ? named : peer.version ?? OLDEST_VERSION;
-  if (named !== undefined || MODERN_VERSIONS.includes(version)) {
+  if (named !== undefined || IS_MODERN.get(version)) {
     if (typeof named !== "string") throw invalidParams(`Expected "${META.version}" in "params._meta" to be a string`);
     if (!isObject(meta[META.capabilities])) {
       throw invalidParams(`Expected "${META.capabilities}" in "params._meta" to be an object`);
     }
   }
   peer.checkRequest?.(message, version);
-  if (PROTOCOL_VERSIONS.includes(version)) return version;
+  if (IS_MODERN.has(version)) return version;
   const text = `Cannot speak protocol version ${quoted(version)}: use ${PROTOCOL_VERSIONS.join(", ")}`;
   throw new JsonRpcError(ERROR.unsupportedVersion, text, { supported: PROTOCOL_VERSIONS, requested: clipped(version) });
 }

@@ -33,7 +33,8 @@ export function callTool(request: McpRequest): MaybePromise<Result> {
   const name = stringParam(request.params, "name") as MetaToolName;
   const args = parseLoosely(request, request.params.arguments) ?? EMPTY;
   if (!isObject(args)) throw invalidParams('Expected "arguments" to be an object');
-  return request.catalogue.metaTools.includes(name) ? META_TOOLS[name](request, args) : runTool(request, name, args);
+  const { tools, metaTools } = request.catalogue;
+  return !tools.has(name) && metaTools.includes(name) ? META_TOOLS[name](request, args) : runTool(request, name, args);
 }
 
 function callByProxy(request: McpRequest, given: JsonObject, readsOnly: boolean): MaybePromise<Result> {

@@ -9,7 +9,7 @@ import type { Peer } from "../calls/peer.ts";
 import type { Tool } from "../catalogue/catalogue.ts";
 import { ERROR, errorResponse, invalidRequest, isObject, JsonRpcError, metaOf, quoted } from "../protocol/json-rpc.ts";
 import type { JsonObject, JsonRpcRequest } from "../protocol/json-rpc.ts";
-import { META, MODERN_VERSIONS } from "../protocol/versions.ts";
+import { IS_MODERN, META } from "../protocol/versions.ts";
 import type { McpServer } from "../server/server.ts";
 import { answerBatch } from "./batch.ts";
 import { withCors } from "./cors.ts";
@@ -107,7 +107,7 @@ class HttpPeer extends ResponseWriter implements Peer {
     const { method, params } = request;
     if (META.version in metaOf(request)) checkHeader("MCP-Protocol-Version", this.version ?? null, version);
     this.isWellFormed = true;
-    this.isModern = MODERN_VERSIONS.includes(version);
+    this.isModern = IS_MODERN.get(version) === true;
     if (!this.isModern) return;
     checkHeader("Mcp-Method", this.exchange.header("mcp-method"), method);
     const isNamed = method === "tools/call" || method === "prompts/get";
