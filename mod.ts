@@ -19,25 +19,28 @@
  * @module
  */
 
-export { type App, createApp } from "./src/app.ts";
-export type { AppOptions, Limits, Logger } from "./src/settings.ts";
-export type { Description } from "./src/description.ts";
+export { createApp } from "./src/controller/mod.ts";
+export type { App } from "./src/core/mod.ts";
+export type { AppOptions, Limits } from "./src/core/mod.ts";
+export type { Logger } from "./src/util/mod.ts";
+export type { Description } from "./src/core/mod.ts";
 
-export { Controller } from "./src/controller/controller.ts";
-export { Base, Delete, Get, Options, Patch, Post, Put, Socket } from "./src/controller/routes.ts";
-export { After, Around, Before, ForceTls, Rescue, Skip } from "./src/controller/filters.ts";
-export { Parser, Responder } from "./src/controller/content.ts";
-export type { Args, RouteSpec } from "./src/controller/signatures.ts";
+export { Controller } from "./src/core/mod.ts";
+export { Base, Delete, Get, Options, Patch, Post, Put, Socket } from "./src/controller/mod.ts";
+export { After, Around, Before, ForceTls, Rescue, Skip } from "./src/controller/mod.ts";
+export { Parser, Responder } from "./src/controller/mod.ts";
+export type { Args } from "./src/controller/mod.ts";
+export type { RouteSpec } from "./src/core/mod.ts";
 
 export { param, type Static, type StaticDecode, t } from "./src/schema/mod.ts";
-export { InvalidParamError, MissingParamError, type ParamIssue } from "./src/params/errors.ts";
+export { InvalidParamError, MissingParamError, type ParamIssue } from "./src/http/mod.ts";
 
-export { HttpError } from "./src/http/errors.ts";
-export { type Redirect, redirect, type Reply, reply } from "./src/http/results.ts";
-export { type EventStream, type ServerEvent, sse } from "./src/http/sse.ts";
-export { yamlParser, yamlResponder } from "./src/http/yaml-codec.ts";
-export type { Session } from "./src/http/session.ts";
-export type { ServerSocket } from "./src/http/socket.ts";
+export { HttpError } from "./src/http/mod.ts";
+export { type Redirect, redirect, type Reply, reply } from "./src/http/mod.ts";
+export { type EventStream, type ServerEvent, sse } from "./src/http/mod.ts";
+export { yamlParser, yamlResponder } from "./src/http/mod.ts";
+export type { Session } from "./src/http/mod.ts";
+export type { ServerSocket } from "./src/http/mod.ts";
 
-export type { Middleware, RequestContext } from "./src/pipeline/context.ts";
-export type { ActionInfo, ControllerInfo, ParamInfo, RouteTable } from "./src/routing/table.ts";
+export { httpOnly, type Middleware, type RequestContext } from "./src/core/mod.ts";
+export type { ActionInfo, ControllerInfo, ParamInfo, RouteTable } from "./src/core/mod.ts";

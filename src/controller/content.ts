@@ -1,5 +1,5 @@
-import type { ParserEntry, ResponderFunction } from "../http/codecs.ts";
-import { checkOptions, is } from "../options.ts";
+import type { ParserEntry, ResponderFunction } from "../http/mod.ts";
+import { checkOptions, is } from "../util/mod.ts";
 import { checkCalled, declaring } from "./declarations.ts";
 import type { ControllerDecorator } from "./signatures.ts";
 

@@ -1,6 +1,6 @@
-import type { ParserEntry, ResponderEntry } from "../http/codecs.ts";
-import type { ActionInfo, Annotation, ErrorClass, FilterInfo, Verb } from "../routing/table.ts";
-import type { Params, RouteSpec } from "./signatures.ts";
+import type { ActionInfo, Annotation, ErrorClass, FilterInfo, Params, RouteSpec, Verb } from "../core/mod.ts";
+import type { ParserEntry, ResponderEntry } from "../http/mod.ts";
+import { snakeCase } from "../util/mod.ts";
 
 /** The actions that a filter or a rule applies to, by method name. With neither list, it applies to all. */
 export interface Scope {
@@ -80,4 +80,8 @@ function legacyDecoratorError(method: string | undefined, target: unknown): Type
     `Cannot decorate ${[className, method].filter(Boolean).join(".") || "a class"}: Oribi uses standard decorators, ` +
       `so remove "experimentalDecorators" from tsconfig.json or deno.json`,
   );
+}
+
+export function defaultControllerName(className: string): string {
+  return snakeCase(className.replace(/(?<=.)Controller$/, ""));
 }

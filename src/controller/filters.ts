@@ -1,7 +1,7 @@
-import { checkOptions, is } from "../options.ts";
-import type { ErrorClass, FilterInfo } from "../routing/table.ts";
+import type { ErrorClass, FilterInfo, Params } from "../core/mod.ts";
+import { checkOptions, is } from "../util/mod.ts";
 import { checkCalled, declaring, type Scope } from "./declarations.ts";
-import type { Args, ControllerDecorator, Exactly, MethodDecorator, NoSpec, Params, TakesOnly } from "./signatures.ts";
+import type { Args, ControllerDecorator, Exactly, MethodDecorator, NoSpec, TakesOnly } from "./signatures.ts";
 
 /** Where a filter applies, and what it reads. */
 export interface FilterSpec extends Scope {

@@ -1,6 +1,11 @@
-import { BUILT_IN_CODECS, type Codecs, withParser, withResponder } from "../http/codecs.ts";
-import type { ErrorClass } from "../routing/table.ts";
-import { Controller, type ControllerClass } from "./controller.ts";
+import {
+  type Annotation,
+  Controller,
+  type ControllerClass,
+  type ControllerInfo,
+  type ErrorClass,
+} from "../core/mod.ts";
+import { BUILT_IN_CODECS, type Codecs, withParser, withResponder } from "../http/mod.ts";
 import { type Declaration, ownDeclarations, type Scope } from "./declarations.ts";
 
 /** What a class and its ancestors declare, with the overrides applied. */
@@ -75,4 +80,17 @@ function inherit(lineage: Lineage, link: ControllerClass): void {
       lineage.scopes.set(declaration.scope, declaration.method ? `${link.name}.${declaration.method}` : link.name);
     }
   }
+}
+
+/** The annotations of a method, or with `""` those of the class. */
+export function annotationsOf(lineage: Lineage, method: string): Annotation[] {
+  return lineage.annotations.get(method)?.map(({ annotation }) => annotation) ?? [];
+}
+
+/** The annotations of a controller's methods that are no actions, by method. A bridge's group has no such methods. */
+export function strayAnnotations({ class: Class }: ControllerInfo): [string, Annotation[]][] {
+  if (!(Class.prototype instanceof Controller)) return [];
+  const lineage = lineageOf(Class as ControllerClass);
+  return [...lineage.annotations.keys()].filter((method) => method !== "" && !lineage.actions.has(method))
+    .map((method) => [method, annotationsOf(lineage, method)]);
 }

@@ -1,11 +1,9 @@
-import type { Reply } from "../http/results.ts";
-import type { ServerSocket } from "../http/socket.ts";
-import { checkOptions, is } from "../options.ts";
-import type { Verb } from "../routing/table.ts";
+import type { RouteSpec, Verb } from "../core/mod.ts";
+import type { Reply, ServerSocket } from "../http/mod.ts";
 import type { StaticDecode, TSchema } from "../schema/mod.ts";
-import { checkCalled, declare, declaring } from "./declarations.ts";
-import { defaultControllerName } from "./naming.ts";
-import type { ControllerDecorator, Exactly, MethodDecorator, NoSpec, RouteArgs, RouteSpec } from "./signatures.ts";
+import { checkOptions, is } from "../util/mod.ts";
+import { checkCalled, declare, declaring, defaultControllerName } from "./declarations.ts";
+import type { ControllerDecorator, Exactly, MethodDecorator, NoSpec, RouteArgs } from "./signatures.ts";
 
 type Digit = 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9;
 type NumberIn<Text> = Text extends `${infer Value extends number}` ? Value : never;

@@ -1,26 +1,5 @@
 import type { StaticDecode, TOptional, TSchema } from "../schema/mod.ts";
 
-/** Schemas by the key under which a method receives their values. */
-export type Params = { readonly [key: string]: TSchema };
-
-/** What a route takes and gives. */
-export interface RouteSpec {
-  /** Values from the path, the query, form data or a header. */
-  readonly params?: Params;
-  /** The request body, which the method receives as `body`. */
-  readonly body?: TSchema;
-  /** The status of a successful response. The default is 200, or 204 for `undefined`. */
-  readonly status?: number;
-  /** The media type of the response, whatever `Accept` says. */
-  readonly contentType?: string;
-  /** Replaces the app's limit on the size of the body. */
-  readonly maxBodyBytes?: number;
-  /** Your own data, which filters read as `this.action.meta`. */
-  readonly meta?: Readonly<Record<string, unknown>>;
-  /** Documents the result, and strips the properties that it does not declare. */
-  readonly response?: TSchema;
-}
-
 /** The spec of a decorator that was given none. */
 export type NoSpec = Record<never, never>;
 

@@ -1,8 +1,13 @@
-import { malformedBody } from "../params/errors.ts";
-import type { Exchange } from "../pipeline/exchange.ts";
-import type { MaybePromise } from "../pipeline/outcome.ts";
+import type { MaybePromise } from "../util/mod.ts";
 import { HttpError } from "./errors.ts";
+import { malformedBody } from "./param-errors.ts";
 import { ON_DEMAND, toBytes } from "./streams.ts";
+
+/** A request whose body is to be read. `header` may be quicker than `request.headers`. */
+export interface Incoming {
+  readonly request: Request;
+  header(lowerCaseName: string): string | null;
+}
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 // Deno's `request.bytes()` allocates the stated length before any of it arrives, so only a small one is believed.
@@ -10,28 +15,25 @@ const SMALL_BODY = 64 * 1024;
 
 /** Hands `use` the body as text, in the charset that its media type names or else UTF-8. */
 export function readText<Result>(
-  exchange: Exchange,
+  incoming: Incoming,
   type: string | null,
   limit: number,
   use: (text: string) => MaybePromise<Result>,
-): MaybePromise<Result> {
-  const ready = exchange.pinned?.unsentBody;
-  // A code unit takes at most three bytes.
-  if (ready !== undefined && ready.length * 3 <= limit) return use(ready);
-  return receive(exchange, limit).then(
-    (bytes) => use(decodeText(exchange, type, checked(bytes, limit))),
+): Promise<Result> {
+  return receive(incoming, limit).then(
+    (bytes) => use(decodeText(incoming, type, checked(bytes, limit))),
     refuseCutBody,
   );
 }
 
-export function readBytes(exchange: Exchange, limit: number): Promise<Uint8Array> {
-  return receive(exchange, limit).then((bytes) => checked(bytes, limit), refuseCutBody);
+export function readBytes(incoming: Incoming, limit: number): Promise<Uint8Array> {
+  return receive(incoming, limit).then((bytes) => checked(bytes, limit), refuseCutBody);
 }
 
 /** The body as a stream that fails as soon as it has brought more than the limit. */
-export function limitedBody(exchange: Exchange, limit: number, setting = "bodyBytes"): ReadableStream<Uint8Array> {
-  if (Number(exchange.header("content-length")) > limit) throw tooLarge(limit, setting);
-  const reader = unread(exchange).body?.getReader();
+export function limitedBody(incoming: Incoming, limit: number, setting = "bodyBytes"): ReadableStream<Uint8Array> {
+  if (Number(incoming.header("content-length")) > limit) throw tooLarge(limit, setting);
+  const reader = unread(incoming).body?.getReader();
   let size = 0;
   // The source is never cancelled, since that can reset the connection before the client has read the refusal.
   return new ReadableStream({
@@ -65,14 +67,14 @@ export async function readAtLeast(reader: ReadableStreamDefaultReader<Uint8Array
   return new Uint8Array(bytes.buffer.transfer(length));
 }
 
-function receive(exchange: Exchange, limit: number): Promise<Uint8Array> {
-  const length = exchange.header("content-length");
+function receive(incoming: Incoming, limit: number): Promise<Uint8Array> {
+  const length = incoming.header("content-length");
   // Servers read no further than a stated length, and refuse chunks beside one, so their faster way to buffer is safe.
-  if (length !== null && Number(length) <= Math.min(limit, SMALL_BODY)) return unread(exchange).bytes();
-  return readAtLeast(limitedBody(exchange, limit).getReader(), Infinity);
+  if (length !== null && Number(length) <= Math.min(limit, SMALL_BODY)) return unread(incoming).bytes();
+  return readAtLeast(limitedBody(incoming, limit).getReader(), Infinity);
 }
 
-function unread({ request }: Exchange): Request {
+function unread({ request }: Incoming): Request {
   if (!request.bodyUsed) return request;
   throw new TypeError("Cannot read the body: a filter or middleware has used it up, and should read request.clone()");
 }
@@ -83,12 +85,12 @@ function checked(bytes: Uint8Array, limit: number): Uint8Array {
   return bytes;
 }
 
-function decodeText(exchange: Exchange, type: string | null, bytes: Uint8Array): string {
+function decodeText(incoming: Incoming, type: string | null, bytes: Uint8Array): string {
   const charset = (type?.includes(";") && /;\s*charset="?([\w-]+)/i.exec(type)?.[1]) || "utf-8";
   try {
     return (charset === "utf-8" ? utf8 : new TextDecoder(charset, { fatal: true })).decode(bytes);
   } catch {
-    const coding = exchange.header("content-encoding");
+    const coding = incoming.header("content-encoding");
     if (coding) throw new HttpError(415, `Cannot read a body with Content-Encoding "${coding}": send it uncompressed`);
     throw malformedBody(`Cannot read it as ${charset} text: send UTF-8, or name its charset in Content-Type`);
   }
@@ -100,6 +102,6 @@ function refuseCutBody(error: unknown): never {
     : new HttpError(400, "The body could not be read to its end", { cause: error });
 }
 
-function tooLarge(limit: number, setting: string): HttpError {
+export function tooLarge(limit: number, setting: string): HttpError {
   return new HttpError(413, `The body is larger than the limit of ${limit} bytes (${setting} or maxBodyBytes)`);
 }

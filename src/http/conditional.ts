@@ -1,5 +1,3 @@
-import type { Exchange } from "../pipeline/exchange.ts";
-
 /** What tells one version of a resource from another. */
 export interface Validators {
   /** Any text that changes with the content. It is quoted, unless it is an entity tag already. */
@@ -8,22 +6,14 @@ export interface Validators {
   readonly lastModified?: Date;
 }
 
-export function isStale(exchange: Exchange, { etag, lastModified }: Validators): boolean {
-  const { response, method } = exchange;
-  const tag = etag === undefined ? undefined : entityTag(etag);
-  if (tag) response.headers.set("etag", tag);
-  if (lastModified) response.headers.set("last-modified", lastModified.toUTCString());
-  if (method !== "GET" && method !== "HEAD") return true;
-
-  const known = exchange.header("if-none-match");
+/** True if the client's copy is current, so that 304 will do. Both validators are as their headers have them. */
+export function isFresh(asked: Headers, etag: string | undefined, lastModified?: string): boolean {
+  const known = asked.get("if-none-match");
   // RFC 9110 has the tag decide alone when both conditions are sent.
-  const fresh = known === null
-    ? Date.parse(lastModified?.toUTCString() ?? "") <= Date.parse(exchange.header("if-modified-since") ?? "")
-    : known === "*" || known.match(/"[^"]*"/g)?.includes(tag?.replace(/^W\//, "") ?? "");
-  exchange.notModified = Boolean(fresh);
-  return !fresh;
+  if (known === null) return Date.parse(lastModified ?? "") <= Date.parse(asked.get("if-modified-since") ?? "");
+  return known === "*" || (known.match(/"[^"]*"/g)?.includes(etag?.replace(/^W\//, "") ?? "") ?? false);
 }
 
-function entityTag(text: string): string {
+export function entityTag(text: string): string {
   return /^(W\/)?"[!#-~]*"$/.test(text) ? text : `"${encodeURI(text.toWellFormed())}"`;
 }

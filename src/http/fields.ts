@@ -1,4 +1,5 @@
 import { HttpError } from "./errors.ts";
+import { InvalidParamError } from "./param-errors.ts";
 
 type Value = string | File;
 
@@ -90,4 +91,13 @@ function indexOrEnd(text: string, character: string, start: number): number {
 /** Lenient, as browsers are: `100%` is text. */
 function decode(text: string): string {
   return text.includes("%") || text.includes("+") ? new URLSearchParams(`=${text}`).get("")! : text;
+}
+
+/** The text of one segment of a path. Unlike a query, a path that is not properly encoded is refused. */
+export function decodeSegment(name: string, text: string): string {
+  try {
+    return text.includes("%") ? decodeURIComponent(text) : text;
+  } catch {
+    throw new InvalidParamError([{ name, in: "path", message: "Expected text in percent-encoded UTF-8" }]);
+  }
 }

@@ -1,27 +1,29 @@
 import type { MultipartPart } from "@remix-run/multipart-parser";
-import { malformedBody } from "../params/errors.ts";
-import type { Exchange } from "../pipeline/exchange.ts";
-import { limitedBody, readAtLeast, readText } from "./body.ts";
+import { type Incoming, limitedBody, readAtLeast, readText } from "./body.ts";
 import { essenceOf, MULTIPART, URL_ENCODED } from "./codecs.ts";
 import { Fields, tooManyFields } from "./fields.ts";
 import { baseName } from "./file-name.ts";
+import { malformedBody } from "./param-errors.ts";
 
 // The multipart parser keeps each chunk that it is given, so tiny ones are joined first.
 const MIN_CHUNK = 16 * 1024;
 
-export function hasForm(exchange: Exchange): boolean {
-  const type = essenceOf(exchange.header("content-type") ?? "");
+export function hasForm(incoming: Incoming): boolean {
+  const type = essenceOf(incoming.header("content-type") ?? "");
   return type === URL_ENCODED || type === MULTIPART;
 }
 
-export async function readForm(exchange: Exchange, maxBodyBytes: number | undefined): Promise<Fields> {
-  const { limits } = exchange.settings;
-  const type = exchange.header("content-type")!;
+export async function readForm(
+  incoming: Incoming,
+  limits: Readonly<Record<"bodyBytes" | "multipartBytes" | "fields", number>>,
+  maxBodyBytes: number | undefined,
+): Promise<Fields> {
+  const type = incoming.header("content-type")!;
   if (essenceOf(type) === MULTIPART) {
-    const body = limitedBody(exchange, maxBodyBytes ?? limits.multipartBytes, "multipartBytes");
+    const body = limitedBody(incoming, maxBodyBytes ?? limits.multipartBytes, "multipartBytes");
     return await readMultipart(body, type, limits.fields);
   }
-  const text = await readText(exchange, type, maxBodyBytes ?? limits.bodyBytes, String);
+  const text = await readText(incoming, type, maxBodyBytes ?? limits.bodyBytes, String);
   // What `curl -d '{…}'` sends.
   if (/^\s*(\{|\[[^=]*$)/.test(text)) {
     throw malformedBody("It looks like JSON but is sent as a form: set Content-Type to application/json");

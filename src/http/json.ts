@@ -78,3 +78,16 @@ function restoreIntegers(value: unknown, twin: unknown): unknown {
   else Object.keys(value).forEach(restore);
   return value;
 }
+
+/** The value as plain `JSON.parse` would have read it: with numbers in place of big integers. */
+export function withRoundedIntegers(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return typeof value === "bigint" ? Number(value) : value;
+  return hasBigInt(value) ? JSON.parse(toExactJson(value)) : value;
+}
+
+function hasBigInt(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return typeof value === "bigint";
+  return Array.isArray(value)
+    ? value.some(hasBigInt)
+    : Object.keys(value).some((key) => hasBigInt(value[key as never]));
+}

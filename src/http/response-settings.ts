@@ -24,15 +24,15 @@ const ABOUT_THE_RESULT =
 export class PendingResponse implements ResponseSettings {
   status: number | undefined;
   readonly headers: Headers = new Headers();
-  readonly #exchange: { readonly url: URL };
+  readonly #request: { readonly url: URL };
 
-  constructor(exchange: { readonly url: URL }) {
-    this.#exchange = exchange;
+  constructor(request: { readonly url: URL }) {
+    this.#request = request;
   }
 
   get cookies(): ResponseCookies {
     const set: ResponseCookies["set"] = (name, value, options) => {
-      const isHttps = this.#exchange.url.protocol === "https:";
+      const isHttps = this.#request.url.protocol === "https:";
       this.headers.append("set-cookie", formatCookie(name, value, options ?? {}, isHttps));
     };
     return {
@@ -55,7 +55,7 @@ export class PendingResponse implements ResponseSettings {
 
 /** Keeps shared caches from giving one user's response to another, unless the app has its own `Cache-Control`. */
 export function markPersonal(headers: Headers): void {
-  if (!/\bcookie\b|\*/i.test(headers.get("vary") ?? "")) headers.append("vary", "Cookie");
+  vary(headers, "Cookie");
   if (!headers.has("cache-control")) headers.set("cache-control", "private");
 }
 
@@ -66,4 +66,10 @@ export function mergeHeaders(target: Headers, source: Headers): Headers {
     else target.set(name, value);
   }
   return target;
+}
+
+/** Tells caches that a response depends on a request header. */
+export function vary(headers: Headers, name: string): void {
+  const listed = (headers.get("vary") ?? "").split(",").map((item) => item.trim().toLowerCase());
+  if (!listed.includes("*") && !listed.includes(name.toLowerCase())) headers.append("vary", name);
 }

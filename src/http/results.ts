@@ -26,3 +26,21 @@ export function redirect(url: string | URL, status: 301 | 302 | 303 | 307 | 308 
   const location = String(url).toWellFormed().replace(/[^!#-;=?-[\]-~]+/gu, encodeURIComponent);
   return new Redirect(null, { status, headers: { location } });
 }
+
+/** Stops whatever produces a result that will not be sent. */
+export function discardBody(result: unknown): void {
+  const content = result instanceof Reply ? result.value : result;
+  const stream = content instanceof Response ? content.body : content;
+  if (stream instanceof ReadableStream) stream.cancel().catch(() => {});
+}
+
+/** A copy whose headers can be changed. The original's may be fixed, or shared with other requests. */
+export function editable(response: Response): Response {
+  const copy = new Response(response.body, response);
+  // `fetch` decodes these but keeps their headers, which Deno drops only from the very response that it gave.
+  if (response.type === "basic" && /^(gzip|br)$/i.test(copy.headers.get("content-encoding") ?? "")) {
+    copy.headers.delete("content-encoding");
+    copy.headers.delete("content-length");
+  }
+  return copy;
+}

@@ -1,6 +1,6 @@
-import { checkOptions, is, type Rules } from "../options.ts";
-import type { Exchange } from "../pipeline/exchange.ts";
+import { checkOptions, is, type Rules } from "../util/mod.ts";
 import { formatCookie, parseCookies } from "./cookies.ts";
+import type { ResponseCookies } from "./response-settings.ts";
 import { Sealer } from "./seal.ts";
 
 /** What the session cookie holds. Clearing it removes the cookie. */
@@ -55,24 +55,21 @@ export class SessionCookie {
   }
 
   /** Every value sent under its name. A dead cookie of another domain or path may come before the live one. */
-  sentWith(exchange: Exchange): string[] {
-    return (exchange.header("cookie") ?? "").split(";").flatMap((pair) => parseCookies(pair)[this.name] ?? []);
+  valuesIn(cookieHeader: string | null): string[] {
+    return (cookieHeader ?? "").split(";").flatMap((pair) => parseCookies(pair)[this.name] ?? []);
   }
 }
 
 /** The session of one request. */
 export class OpenSession {
-  readonly #exchange: Exchange;
   readonly #cookie: SessionCookie;
   readonly #opening: Promise<Session>;
   #asRead = "";
 
-  constructor(exchange: Exchange) {
-    const cookie = exchange.settings.session;
+  constructor(cookie: SessionCookie | undefined, cookieHeader: string | null) {
     if (!cookie) throw new TypeError("Cannot open the session: pass session.secrets to createApp");
-    this.#exchange = exchange;
     this.#cookie = cookie;
-    this.#opening = this.#read();
+    this.#opening = this.#read(cookie.valuesIn(cookieHeader));
   }
 
   open(): Promise<Session> {
@@ -80,7 +77,7 @@ export class OpenSession {
   }
 
   /** Sets the cookie, if the session has changed. */
-  async save(): Promise<void> {
+  async save(cookies: ResponseCookies): Promise<void> {
     const entries = [...await this.#opening];
     const [unfit] = entries.find(([, value]) => !isStorable(value)) ?? [];
     if (unfit !== undefined) {
@@ -89,7 +86,6 @@ export class OpenSession {
     if (JSON.stringify(entries) === this.#asRead) return;
 
     const { name, maxAge, place, sealer } = this.#cookie;
-    const { cookies } = this.#exchange.response;
     if (entries.length === 0) return cookies.delete(name, place);
     const value = PREFIX + await sealer.seal(entries, maxAge * 1000);
     const size = name.length + 1 + value.length;
@@ -101,8 +97,8 @@ export class OpenSession {
     cookies.set(name, value, { ...place, maxAge });
   }
 
-  async #read(): Promise<Session> {
-    const candidates = this.#cookie.sentWith(this.#exchange).filter((value) => value.startsWith(PREFIX));
+  async #read(values: readonly string[]): Promise<Session> {
+    const candidates = values.filter((value) => value.startsWith(PREFIX));
     let entries: unknown;
     for (const value of candidates.slice(0, MAX_CANDIDATES)) {
       entries ??= await this.#cookie.sealer.open(value.slice(PREFIX.length));

@@ -1,4 +1,3 @@
-import type { Exchange } from "../pipeline/exchange.ts";
 import { Reply } from "./results.ts";
 
 const encoder = new TextEncoder();
@@ -22,63 +21,6 @@ export function timeSlices(): () => Promise<void> | undefined {
     // Set a slice ahead, so that a loop that does wait for I/O is never held up.
     turn = new Promise((resolve) => setTimeout(() => resolve(turn = undefined)));
   };
-}
-
-/**
- * Streams a producer's output, logs its failure, and stops it when the client leaves. An `endless` one, which would
- * never let the server close, also ends when that begins.
- */
-export function streamFor(
-  exchange: Exchange,
-  producer: ReadableStream<unknown> | AsyncIterable<unknown>,
-  endless: boolean,
-): ReadableStream<Uint8Array> {
-  const source = sourceOf(producer);
-  const overdueTurn = timeSlices();
-  const inContext = exchange.inActionContext ?? exchange.host.asyncContext.capture();
-  let ended = false;
-  let withdraw: (() => void) | undefined;
-
-  const end = (): void => {
-    ended = true;
-    withdraw?.();
-  };
-  const stop = (): void => {
-    end();
-    exchange.abort();
-    // Not awaited: a generator that is waiting for something returns only once that has come.
-    inContext(source.stop).catch((error) => exchange.report(error));
-  };
-
-  return new ReadableStream({
-    start(controller): void {
-      if (!endless) return;
-      withdraw = exchange.host.onClose(() => {
-        stop();
-        controller.close();
-      });
-    },
-    async pull(controller): Promise<void> {
-      const turn = overdueTurn();
-      if (turn) await turn;
-      if (ended) return;
-      try {
-        const { done, value } = await inContext(source.next);
-        if (ended) return;
-        if (!done) return controller.enqueue(toBytes(value));
-        end();
-        controller.close();
-      } catch (error) {
-        if (ended) return;
-        exchange.report(error);
-        stop();
-        // A download must not look complete, while an event stream's client simply reconnects.
-        if (endless) controller.close();
-        else controller.error(new Error("The response's producer failed"));
-      }
-    },
-    cancel: stop,
-  }, ON_DEMAND);
 }
 
 /** True for a result that may still run the app's code while it is sent. */

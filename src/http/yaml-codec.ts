@@ -8,16 +8,19 @@ const MAX_YAML_BYTES = 512 * 1024;
 
 /** Writes YAML: `@Responder("application/yaml", yamlResponder)`. */
 export async function yamlResponder(value: unknown): Promise<string> {
-  const { stringifyYaml } = await import("../yaml.ts");
   // Through JSON, so that both formats hold the same data.
-  const data = JSON.parse(toJson(value));
-  // Text such as `no` is quoted, since the many readers of YAML 1.1 would take it for false.
+  return await toYaml(JSON.parse(toJson(value)));
+}
+
+/** Text such as `no` or `2026-01-01` is quoted, since the many readers of YAML 1.1 would not take it for a string. */
+export async function toYaml(data: unknown): Promise<string> {
+  const { stringifyYaml } = await import("../yaml/mod.ts");
   return stringifyYaml(data, { compat: "yaml-1.1" });
 }
 
 /** Reads YAML: `@Parser("application/yaml", yamlParser)`. */
 export async function yamlParser(text: string): Promise<unknown> {
-  const { parseYamlBody } = await import("../yaml.ts");
+  const { parseYamlBody } = await import("../yaml/mod.ts");
   return parseYamlBody(text);
 }
 

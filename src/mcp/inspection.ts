@@ -1,5 +1,5 @@
-import type { App } from "../app.ts";
-import type { JsonSchema } from "../description.ts";
+import type { App } from "../core/mod.ts";
+import type { JsonSchema } from "../schema/mod.ts";
 import { isForModel, isListed, type Resource, type Tool, type Toolbox } from "./catalogue/catalogue.ts";
 import type { Definitions } from "./catalogue/definitions.ts";
 import { mountedServers } from "./mount.ts";

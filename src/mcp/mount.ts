@@ -1,6 +1,5 @@
-import { type App, engineOf } from "../app.ts";
-import { settingUp } from "../controller/resolve.ts";
-import { Sealer } from "../http/seal.ts";
+import { type App, pipelineOf, settingUp } from "../core/mod.ts";
+import { Sealer } from "../http/mod.ts";
 import { Authentication } from "./calls/authentication.ts";
 import type { Mount } from "./calls/request.ts";
 import { type Catalogue, endpointCatalogues, globalCatalogue, type Tool } from "./catalogue/catalogue.ts";
@@ -49,22 +48,22 @@ export function mountMcpEndpoints(app: App, options: McpEndpointOptions = {}): M
 
 /** Every MCP server of an app, endpoints included. */
 export function mountedServers(app: App): readonly McpServer[] {
-  return (engineOf(app).mounted.get(MOUNTED) ?? []) as McpServer[];
+  return (pipelineOf(app).mounted.get(MOUNTED) ?? []) as McpServer[];
 }
 
 function mountAll(app: App, settings: McpSettings, catalogues: readonly Catalogue[]): McpEndpoints {
-  const engine = engineOf(app);
+  const pipeline = pipelineOf(app);
   const { authProbe, authenticator, resourceMetadata, uiBase, uiMeta, secrets, outputSchemas } = settings;
   const authEnabled = Boolean(authProbe || authenticator || resourceMetadata);
   const subscriptions = new Subscriptions(catalogues.flatMap(({ resources }) => resources));
   const cards = uiBase === undefined ? undefined : new CardFolder(uiBase, uiMeta);
   let definitions: Definitions | undefined;
   const mount: Mount = {
-    engine,
+    pipeline,
     settings,
     subscriptions,
     cards,
-    authentication: authEnabled ? new Authentication(engine, settings) : undefined,
+    authentication: authEnabled ? new Authentication(pipeline, settings) : undefined,
     sealer: secrets && new Sealer(secrets, "MCP"),
     async definitions(): Promise<Definitions> {
       const description = await app.getDescription();
@@ -78,10 +77,10 @@ function mountAll(app: App, settings: McpSettings, catalogues: readonly Catalogu
   for (const server of servers) {
     const transport = new HttpTransport(server);
     // Every HTTP method, so that a GET is refused here and not answered by a route with a param or a glob.
-    engine.mount("*", server.catalogue.path, (exchange) => transport.answer(exchange));
+    pipeline.mount("*", server.catalogue.path, (context) => transport.answer(context));
     if (resourceMetadata) mountResourceMetadata(server);
   }
-  engine.mounted.set(MOUNTED, [...mountedServers(app), ...servers]);
+  pipeline.mounted.set(MOUNTED, [...mountedServers(app), ...servers]);
   return {
     endpointPaths: catalogues.filter(({ controller }) => controller).map(({ path }) => path),
     authEnabled,

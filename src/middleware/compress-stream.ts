@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import type { Transform } from "node:stream";
-import { ON_DEMAND, timeSlices } from "../http/streams.ts";
+import { ON_DEMAND, timeSlices } from "../http/mod.ts";
 
 type Source = Pick<ReadableStreamDefaultReader<Uint8Array>, "read" | "cancel">;
 

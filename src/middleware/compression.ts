@@ -1,9 +1,8 @@
 import { constants, createBrotliCompress, createGzip } from "node:zlib";
-import { pickEncoding } from "../http/negotiate.ts";
-import { checkOptions, is, type Rules } from "../options.ts";
-import type { Middleware } from "../pipeline/context.ts";
+import { httpOnly, type Middleware } from "../core/mod.ts";
+import { pickEncoding, vary } from "../http/mod.ts";
+import { checkOptions, is, type Rules } from "../util/mod.ts";
 import { compress, readAhead } from "./compress-stream.ts";
-import { vary } from "./vary.ts";
 
 /** What {@linkcode compression} compresses. */
 export interface CompressionOptions {
@@ -25,8 +24,7 @@ const COMPRESSIBLE = /^text\/(?!event-stream)[^;]|^[^;]*[/+-](json|ndjson|jsonl|
 export function compression(options: CompressionOptions = {}): Middleware {
   checkOptions("compression", options, { minBytes: is.count } satisfies Rules<CompressionOptions>);
   const { minBytes = 1024 } = options;
-  return async (request, next, context) => {
-    if (context.call) return await next();
+  return httpOnly(async (request, next) => {
     // Among equals the first wins, and browsers name gzip before the smaller Brotli.
     const accepted = request.headers.get("accept-encoding")?.split(",").map((item) => item.trim()).sort().join();
     const response = await next();
@@ -45,7 +43,7 @@ export function compression(options: CompressionOptions = {}): Middleware {
     const content = await readAhead(response.body, minBytes);
     if (content instanceof Uint8Array) return new Response(content, response);
     return new Response(compress(content, COMPRESSORS[encoding]()), labelled(response, encoding));
-  };
+  });
 }
 
 function mayCompress({ status, headers }: Response): boolean {

@@ -1,7 +1,6 @@
-import { OriginList } from "../http/origin.ts";
-import { checkOptions, is, type Rules } from "../options.ts";
-import type { Middleware } from "../pipeline/context.ts";
-import { vary } from "./vary.ts";
+import { httpOnly, type Middleware } from "../core/mod.ts";
+import { OriginList, vary } from "../http/mod.ts";
+import { checkOptions, is, type Rules } from "../util/mod.ts";
 
 /** Which pages {@linkcode cors} admits, and what they may do. */
 export interface CorsOptions {
@@ -45,8 +44,7 @@ export function cors(options: CorsOptions): Middleware {
     return new Response(null, { status: 204, headers });
   };
 
-  return async (request, next, context) => {
-    if (context.call) return await next();
+  return httpOnly(async (request, next) => {
     const grant = grantFor(request.headers.get("origin"));
     const isPreflight = request.method === "OPTIONS" && request.headers.has("access-control-request-method");
     const response = grant && isPreflight ? preflight(request) : await next();
@@ -59,7 +57,7 @@ export function cors(options: CorsOptions): Middleware {
       headers.append("access-control-expose-headers", exposeHeaders.join(", "));
     }
     return response;
-  };
+  });
 }
 
 /** Gives what `Access-Control-Allow-Origin` says to an origin, if anything. */

@@ -1,9 +1,8 @@
 import type { Stats } from "node:fs";
 import { lookup } from "mrmime";
 import { combineRanges, parse as parseRange, type Range } from "range-parser";
-import { withCharset } from "../http/codecs.ts";
-import { HttpError } from "../http/errors.ts";
-import { fileBody } from "../runtime/file-body.ts";
+import { HttpError, isFresh, withCharset } from "../http/mod.ts";
+import { fileBody } from "./file-body.ts";
 
 interface FoundFile {
   readonly path: string;
@@ -18,7 +17,7 @@ export function fileResponse(request: Request, { path, name, stats }: FoundFile,
   const etag = `"${size.toString(36)}-${mtime.getTime().toString(36)}"`;
   const modified = mtime.toUTCString();
   const headers = new Headers({ etag, "last-modified": modified, "cache-control": cacheControl });
-  if (hasCopy(request.headers, etag, modified)) return new Response(null, { status: 304, headers });
+  if (isFresh(request.headers, etag, modified)) return new Response(null, { status: 304, headers });
 
   const condition = request.headers.get("if-range") ?? etag;
   const range = request.method === "GET" && (condition === etag || condition === modified)
@@ -38,12 +37,6 @@ export function fileResponse(request: Request, { path, name, stats }: FoundFile,
 function typeOf(name: string): string {
   // The library lists only registered types that have no vendor prefix.
   return /\.ico$/i.test(name) ? "image/x-icon" : lookup(name) ?? "application/octet-stream";
-}
-
-function hasCopy(asked: Headers, etag: string, modified: string): boolean {
-  const known = asked.get("if-none-match");
-  if (known !== null) return known === "*" || known.includes(etag);
-  return Date.parse(modified) <= Date.parse(asked.get("if-modified-since") ?? "");
 }
 
 /** RFC 9110 lets a server send the whole file for a malformed header or for several ranges. */

@@ -1,5 +1,5 @@
-import { checkOptions, is, type Rules } from "../options.ts";
-import type { Middleware } from "../pipeline/context.ts";
+import { httpOnly, type Middleware } from "../core/mod.ts";
+import { checkOptions, is, type Rules } from "../util/mod.ts";
 
 /** How {@linkcode requestId} finds and sends ids. */
 export interface RequestIdOptions {
@@ -18,13 +18,12 @@ const WELL_FORMED = /^[\w.:=+/-]{1,128}$/;
 export function requestId(options: RequestIdOptions = {}): Middleware {
   checkOptions("requestId", options, RULES);
   const { header = "X-Request-Id", keep = true, generate = () => crypto.randomUUID() } = options;
-  return async (request, next, context) => {
-    // An in-process request already has the id of the one that caused it.
-    if (context.call) return await next();
+  // An in-process request has the id of the one that caused it.
+  return httpOnly(async (request, next, context) => {
     const brought = keep ? request.headers.get(header) : null;
     const id = context.requestId = brought && WELL_FORMED.test(brought) ? brought : generate();
     const response = await next();
     response.headers.set(header, id);
     return response;
-  };
+  });
 }

@@ -1,5 +1,5 @@
-import { checkOptions, is, type Rules } from "../options.ts";
-import type { Middleware, RequestContext } from "../pipeline/context.ts";
+import type { Middleware, RequestContext } from "../core/mod.ts";
+import { checkOptions, is, type Rules } from "../util/mod.ts";
 
 /** What {@linkcode requestLog} writes. */
 export interface RequestLogOptions {

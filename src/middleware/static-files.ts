@@ -2,9 +2,9 @@ import { type Stats, statSync } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { redirect } from "../http/results.ts";
-import { checkOptions, is, type Rules } from "../options.ts";
-import type { Middleware } from "../pipeline/context.ts";
+import { httpOnly, type Middleware } from "../core/mod.ts";
+import { redirect } from "../http/mod.ts";
+import { checkOptions, is, type Rules } from "../util/mod.ts";
 import { fileResponse } from "./file-response.ts";
 
 /** Where and how {@linkcode staticFiles} serves. */
@@ -37,8 +37,8 @@ export function staticFiles(folder: string | URL, options: StaticFilesOptions = 
   }
   const base = prefix.split("/").filter(Boolean);
 
-  return async (request, next, context) => {
-    const url = context.call || (request.method !== "GET" && request.method !== "HEAD") ? null : URL.parse(request.url);
+  return httpOnly(async (request, next) => {
+    const url = request.method !== "GET" && request.method !== "HEAD" ? null : URL.parse(request.url);
     const names = url && namesUnder(base, url.pathname);
     if (!url || !names) return await next();
 
@@ -50,7 +50,7 @@ export function staticFiles(folder: string | URL, options: StaticFilesOptions = 
     // The page's relative links need the slash. A relative target cannot name another site, and holds behind a proxy.
     if (isFolder && !asksForFolder) return redirect(`./${url.pathname.split("/").at(-1)}/${url.search}`, 308);
     return fileResponse(request, { ...file, name: isFolder && index ? index : names.at(-1)! }, cacheControl);
-  };
+  });
 }
 
 /** The decoded names after the prefix, if a public file could have them. */

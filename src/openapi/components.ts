@@ -1,6 +1,6 @@
-import type { JsonSchema } from "../description.ts";
 import {
   claimName,
+  type JsonSchema,
   mapDeep,
   mapValues,
   type NamedType,

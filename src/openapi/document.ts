@@ -1,11 +1,9 @@
-import { type App, engineOf } from "../app.ts";
-import type { Description, JsonSchema } from "../description.ts";
-import { mapValues, NamedTypes } from "../schema/mod.ts";
+import { type App, type Description, pipelineOf } from "../core/mod.ts";
+import { type JsonSchema, mapValues, NamedTypes } from "../schema/mod.ts";
 import { collectComponents } from "./components.ts";
 import { downgrade } from "./downgrade.ts";
-import type { OpenApiDocument } from "./generate.ts";
-import { mapSchemas, type Operation } from "./model.ts";
-import type { OpenApiOptions } from "./options.ts";
+import { mapSchemas, type OperationObject } from "./model.ts";
+import type { OpenApiDocument, OpenApiOptions } from "./options.ts";
 import { parametersOf } from "./parameters.ts";
 import { type Placement, placeRoutes } from "./placements.ts";
 import { requestBodyOf } from "./request-body.ts";
@@ -26,14 +24,14 @@ export function buildDocument(app: App, description: Description, options: OpenA
   const typeOf = (ref: string): unknown => [schemas[ref.slice(ref.lastIndexOf("/") + 1)].type].flat().find(Boolean);
   const inDialect = (schema: JsonSchema): JsonSchema => openapi === "3.0.3" ? downgrade(schema, typeOf) : schema;
 
-  const paths: Record<string, Record<string, Operation>> = {};
+  const paths: Record<string, Record<string, OperationObject>> = {};
   placements.forEach(({ path, action }, index) => {
     (paths[path] ??= {})[action.verb.toLowerCase()] = mapSchemas(
       operations[index],
       (schema) => inDialect(link(schema)),
     );
   });
-  const publicUrl = engineOf(app).settings.publicUrl?.href.replace(/\/$/, "");
+  const publicUrl = pipelineOf(app).settings.publicUrl?.href.replace(/\/$/, "");
   const controllers = new Set(placements.map(({ action }) => action.controller.name));
 
   // Passing through JSON drops the fields that are `undefined`, and leaves no object shared with the app.
@@ -60,7 +58,7 @@ function operationOf(
   types: NamedTypes,
   description: Description,
   options: OpenApiOptions,
-): Operation {
+): OperationObject {
   const { action, operationId } = placement;
   const sources = new Sources(action, types, description);
   const { doc, deprecated = description.controllers[action.controller.name]?.deprecated } = sources.described();

@@ -1,5 +1,14 @@
-import type { JsonSchema } from "../description.ts";
-import { ANNOTATIONS, anyOf, type Draft, isSchema, mapSubschemas, omit, pick, withItems } from "../schema/mod.ts";
+import {
+  ANNOTATIONS,
+  anyOf,
+  type Draft,
+  isSchema,
+  type JsonSchema,
+  mapSubschemas,
+  omit,
+  pick,
+  withItems,
+} from "../schema/mod.ts";
 
 const KEYWORDS = new Set([
   ...["$ref", "type", "format", "nullable", "enum", "allOf", "anyOf", "oneOf", "not", "discriminator"],

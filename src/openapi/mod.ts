@@ -1,8 +1,5 @@
-/**
- * An app's routes as an OpenAPI document, and a page to read and try them on.
- *
- * @module
- */
-export { generateOpenApi, type OpenApiDocument } from "./generate.ts";
-export { mountOpenApi, type MountOpenApiOptions } from "./mount.ts";
-export type { OpenApiOptions, SecurityRequirement, SecurityScheme } from "./options.ts";
+// The OpenAPI document and its page.
+
+export { generateOpenApi } from "./generate.ts";
+export { mountedOpenApiOptions } from "./mounted.ts";
+export type { OpenApiDocument } from "./options.ts";

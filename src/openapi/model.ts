@@ -1,5 +1,4 @@
-import type { JsonSchema } from "../description.ts";
-import { mapValues } from "../schema/mod.ts";
+import { type JsonSchema, mapValues } from "../schema/mod.ts";
 import type { SecurityRequirement } from "./options.ts";
 
 // The parts of OpenAPI that Oribi writes. A field that is `undefined` is left out of the document.
@@ -34,7 +33,12 @@ export interface ResponseObject {
   content?: Content;
 }
 
-export interface Operation {
+/** One way in which an operation can answer. Several may have the same status. */
+export interface Answer extends Partial<ResponseObject> {
+  readonly status: number | "3XX" | "default";
+}
+
+export interface OperationObject {
   operationId: string;
   tags: string[];
   summary?: string;
@@ -47,7 +51,7 @@ export interface Operation {
 }
 
 /** Copies an operation with each of its schemas rewritten. */
-export function mapSchemas(operation: Operation, rewrite: (schema: JsonSchema) => JsonSchema): Operation {
+export function mapSchemas(operation: OperationObject, rewrite: (schema: JsonSchema) => JsonSchema): OperationObject {
   const inSchema = <Holder extends { schema?: JsonSchema }>(holder: Holder): Holder =>
     holder.schema ? { ...holder, schema: rewrite(holder.schema) } : holder;
   const inContent = <Holder extends { content?: Content }>(holder: Holder): Holder =>

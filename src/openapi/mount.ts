@@ -1,12 +1,11 @@
-import { type App, engineOf } from "../app.ts";
-import type { Description } from "../description.ts";
-import { checkOptions, is, type Rules } from "../options.ts";
-import type { Site } from "./site.ts";
+import { type App, type Description, pipelineOf } from "../core/mod.ts";
+import { checkOptions, is, type Rules } from "../util/mod.ts";
+import type { Assets } from "./assets.ts";
 import { generateOpenApi } from "./generate.ts";
 import { MOUNTED_OPENAPI } from "./mounted.ts";
 import { checkContent, OPENAPI_RULES, type OpenApiOptions } from "./options.ts";
 
-type Answer = (site: Site, request: Request, url: URL) => Response | Promise<Response>;
+type Answer = (assets: Assets, request: Request, url: URL) => Response | Promise<Response>;
 
 /** What goes into the document, and where it is served. `false` in place of a path leaves that route out. */
 export interface MountOpenApiOptions extends OpenApiOptions {
@@ -40,28 +39,28 @@ export function mountOpenApi(app: App, options: MountOpenApiOptions = {}): void 
   checkOptions("mountOpenApi", options, RULES);
   const { jsonPath = "/openapi.json", yamlPath = "/openapi.yaml", docsPath = "/docs", viewer, ...content } = options;
   checkContent(content);
-  const { mounted, settings } = engineOf(app);
+  const { mounted, settings } = pipelineOf(app);
 
-  let cached: { description: Description; site: Promise<Site> } | undefined;
-  const build = async (): Promise<Site> => {
-    const [{ Site }, document] = await Promise.all([import("./site.ts"), generateOpenApi(app, content)]);
-    return new Site(document, viewer, settings.logger);
+  let cached: { description: Description; assets: Promise<Assets> } | undefined;
+  const build = async (): Promise<Assets> => {
+    const [{ Assets }, document] = await Promise.all([import("./assets.ts"), generateOpenApi(app, content)]);
+    return new Assets(document, viewer, settings.logger);
   };
   const serve = (path: string, answer: Answer): void =>
     app.handle("GET", path, async (request, context) => {
       const description = await app.getDescription();
-      if (cached?.description !== description) cached = { description, site: build() };
-      return answer(await cached.site, request, context.url);
+      if (cached?.description !== description) cached = { description, assets: build() };
+      return answer(await cached.assets, request, context.url);
     });
 
-  if (jsonPath) serve(jsonPath, (site, request) => site.json(request));
-  if (yamlPath) serve(yamlPath, (site, request) => site.yaml(request));
+  if (jsonPath) serve(jsonPath, (assets, request) => assets.json(request));
+  if (yamlPath) serve(yamlPath, (assets, request) => assets.yaml(request));
   if (docsPath) {
     const folder = docsPath.replace(/\/$/, "");
-    serve(docsPath, (site, _request, url) => site.page(url, folder));
-    serve(`${folder}/document.json`, (site, request) => site.json(request));
-    serve(`${folder}/viewer.js`, (site, request) => site.viewerScript(request));
-    serve(`${folder}/oauth-receiver.html`, (site) => site.oauthReceiver());
+    serve(docsPath, (assets, _request, url) => assets.page(url, folder));
+    serve(`${folder}/document.json`, (assets, request) => assets.json(request));
+    serve(`${folder}/viewer.js`, (assets, request) => assets.viewerScript(request));
+    serve(`${folder}/oauth-receiver.html`, (assets) => assets.oauthReceiver());
   }
   mounted.set(MOUNTED_OPENAPI, [...mounted.get(MOUNTED_OPENAPI) ?? [], content]);
 }

@@ -1,5 +1,5 @@
-import { is, type Rules } from "../options.ts";
-import type { ActionInfo } from "../routing/table.ts";
+import type { ActionInfo } from "../core/mod.ts";
+import { is, type Rules } from "../util/mod.ts";
 
 /** A way to authenticate: OpenAPI's Security Scheme Object. */
 export type SecurityScheme =
@@ -14,6 +14,19 @@ export type SecurityScheme =
 
 /** Schemes that a request must satisfy together, each with the scopes that it needs. `{}` admits anyone. */
 export type SecurityRequirement = Readonly<Record<string, readonly string[]>>;
+
+/** An OpenAPI document, as plain JSON data. */
+export type OpenApiDocument = {
+  /** The version of OpenAPI. */
+  openapi: "3.1.0" | "3.0.3";
+  /** The API's title, version and the like. */
+  info: { title: string; version: string; [field: string]: unknown };
+  /** The operations, by path and then by verb in lower case. */
+  paths: Record<string, Record<string, { operationId: string; [field: string]: unknown }>>;
+  /** The named types and the security schemes. */
+  components: { schemas: Record<string, Record<string, unknown>>; securitySchemes?: Record<string, unknown> };
+  [field: string]: unknown;
+};
 
 /** What goes into a document beside the routes. */
 export interface OpenApiOptions {

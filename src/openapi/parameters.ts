@@ -1,6 +1,5 @@
-import type { JsonSchema } from "../description.ts";
-import type { ParamInfo } from "../routing/table.ts";
-import { ANNOTATIONS, isSchema, type NamedTypes, omit, pick } from "../schema/mod.ts";
+import type { ParamInfo } from "../core/mod.ts";
+import { ANNOTATIONS, isSchema, type JsonSchema, type NamedTypes, omit, pick } from "../schema/mod.ts";
 import type { Parameter } from "./model.ts";
 import type { Placement } from "./placements.ts";
 import type { Sources } from "./sources.ts";

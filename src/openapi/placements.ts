@@ -1,7 +1,6 @@
-import { snakeCase } from "../controller/naming.ts";
-import { formsOf, parsePattern } from "../routing/pattern.ts";
-import type { ActionInfo, RouteTable, Segment } from "../routing/table.ts";
+import { type ActionInfo, formsOf, parsePattern, type RouteTable, type Segment } from "../core/mod.ts";
 import { claimName } from "../schema/mod.ts";
+import { snakeCase } from "../util/mod.ts";
 
 /** One form of a route, as one operation of the document. */
 export interface Placement {

@@ -1,7 +1,6 @@
-import { HttpError } from "../http/errors.ts";
-import { InvalidParamError, MissingParamError } from "../params/errors.ts";
-import type { ErrorClass } from "../routing/table.ts";
-import type { Answer } from "./responses.ts";
+import type { ErrorClass } from "../core/mod.ts";
+import { HttpError, InvalidParamError, MissingParamError } from "../http/mod.ts";
+import type { Answer } from "./model.ts";
 import type { Sources } from "./sources.ts";
 
 const PROBLEM = {

@@ -1,7 +1,14 @@
-import type { JsonSchema } from "../description.ts";
-import { JSON_TYPE, MULTIPART, URL_ENCODED } from "../http/codecs.ts";
-import type { ParamInfo } from "../routing/table.ts";
-import { allSchemas, hasFile, mergeIntersection, propertiesOf, schemaOf, type TSchema } from "../schema/mod.ts";
+import type { ParamInfo } from "../core/mod.ts";
+import { JSON_TYPE, MULTIPART, URL_ENCODED } from "../http/mod.ts";
+import {
+  allSchemas,
+  hasFile,
+  type JsonSchema,
+  mergeIntersection,
+  propertiesOf,
+  schemaOf,
+  type TSchema,
+} from "../schema/mod.ts";
 import { BYTES, type Content, type RequestBody } from "./model.ts";
 import { membersOf } from "./parameters.ts";
 import type { Sources } from "./sources.ts";

@@ -1,16 +1,9 @@
-import type { JsonSchema, ResultDescription } from "../description.ts";
-import { essenceOf } from "../http/codecs.ts";
-import { titleOf } from "../http/errors.ts";
-import { sentSchema } from "../result-schema.ts";
-import { anyOf, mapValues, tidyUnion } from "../schema/mod.ts";
-import { BYTES, type Content, type ResponseObject } from "./model.ts";
+import { type ResultDescription, sentSchema } from "../core/mod.ts";
+import { essenceOf, titleOf } from "../http/mod.ts";
+import { anyOf, type JsonSchema, mapValues, tidyUnion } from "../schema/mod.ts";
+import { type Answer, BYTES, type Content, type ResponseObject } from "./model.ts";
 import { problemsOf } from "./problems.ts";
 import type { Sources } from "./sources.ts";
-
-/** One way in which an operation can answer. Several may have the same status. */
-export interface Answer extends Partial<ResponseObject> {
-  readonly status: number | "3XX" | "default";
-}
 
 const TITLES: Readonly<Record<string, string>> = {
   101: "Switching Protocols",

@@ -1,4 +1,4 @@
-import type { ActionInfo, ParamInfo } from "../routing/table.ts";
+import type { ActionInfo, ParamInfo } from "../core/mod.ts";
 import type { OpenApiOptions, SecurityRequirement, SecurityScheme } from "./options.ts";
 
 type Schemes = Readonly<Record<string, SecurityScheme>>;

@@ -1,6 +1,5 @@
-import { describedMethod, type Description, type JsonSchema, type MethodDescription } from "../description.ts";
-import type { ActionInfo } from "../routing/table.ts";
-import { type FileForm, type NamedTypes, publish } from "../schema/mod.ts";
+import { type ActionInfo, describedMethod, type Description, type MethodDescription } from "../core/mod.ts";
+import { type FileForm, type JsonSchema, type NamedTypes, publish } from "../schema/mod.ts";
 
 /** What the parts of one operation are made from. */
 export class Sources {

@@ -1,8 +1,8 @@
-import type { Engine } from "../pipeline/engine.ts";
-import { BunHost } from "./bun-host.ts";
-import { DenoHost } from "./deno-host.ts";
+import type { Pipeline } from "../core/mod.ts";
+import { BunAdapter } from "./bun.ts";
+import { DenoAdapter } from "./deno.ts";
+import type { Listener, ListeningAdapter } from "./listening-adapter.ts";
 import { ServeError, type Server, type ServeSettings, urlOf } from "./options.ts";
-import type { Listener, ServerHost } from "./server-host.ts";
 
 const REASONS: Readonly<Record<string, string>> = {
   EADDRINUSE: "the port is in use",
@@ -12,14 +12,14 @@ const REASONS: Readonly<Record<string, string>> = {
 
 /** Serves from this process. */
 export function listen(
-  engine: Engine,
+  pipeline: Pipeline,
   settings: ServeSettings,
   { sharePort }: { sharePort: boolean } = { sharePort: false },
 ): Server & { readonly port: number } {
-  const host = "Bun" in globalThis ? new BunHost(engine, settings) : new DenoHost(engine, settings);
+  const adapter = "Bun" in globalThis ? new BunAdapter(pipeline, settings) : new DenoAdapter(pipeline, settings);
   let listener: Listener;
   try {
-    listener = host.listen(sharePort);
+    listener = adapter.listen(sharePort);
   } catch (cause) {
     const { code = "", message } = cause as Error & { code?: string };
     throw new ServeError(`Cannot listen on ${urlOf(settings, settings.port)}: ${REASONS[code] ?? message}`, { cause });
@@ -28,14 +28,14 @@ export function listen(
   return {
     url: urlOf(settings, listener.port),
     port: listener.port,
-    close: () => closed ??= close(host, listener, settings.shutdownTimeout),
+    close: () => closed ??= close(adapter, listener, settings.shutdownTimeout),
   };
 }
 
-async function close(host: ServerHost<unknown>, listener: Listener, timeout: number): Promise<void> {
+async function close(adapter: ListeningAdapter<unknown>, listener: Listener, timeout: number): Promise<void> {
   const deadline = Promise.withResolvers<"late">();
   const timer = setTimeout(deadline.resolve, timeout, "late");
-  const finished = Promise.all([listener.drain(), host.close()]);
+  const finished = Promise.all([listener.drain(), adapter.close()]);
   if (await Promise.race([finished, deadline.promise]) === "late") listener.cut();
   clearTimeout(timer);
 }

@@ -1,5 +1,5 @@
-import type { ServerSocket, ServerSocketEvents } from "../http/socket.ts";
-import type { RunInContext } from "../pipeline/host.ts";
+import type { RunInContext } from "../core/mod.ts";
+import type { ServerSocket, ServerSocketEvents } from "../http/mod.ts";
 
 /** An open connection, as a runtime provides it. */
 export interface Wire {

@@ -1,19 +1,8 @@
-/**
- * Serves an app on Deno or Bun, with WebSockets, TLS, worker processes and graceful shutdown.
- *
- * ```ts
- * import type { App } from "@oribi/oribi";
- * import { serve } from "@oribi/oribi/serve";
- *
- * declare const app: App;
- *
- * const server = await serve(app, { port: 8080 });
- * console.log(`Listening on ${server.url}`);
- * await server.close();
- * ```
- *
- * @module
- */
+// Listening, WebSockets and workers, on Deno and Bun.
 
-export type { ServeOptions, Server } from "./options.ts";
-export { serve } from "./serve.ts";
+export { ManagedSocket } from "./managed-socket.ts";
+export { SERVE_RULES, ServeError, type ServeOptions, type Server } from "./options.ts";
+export { exitOnSignal, exitOnUncaught, isCompiled } from "./process.ts";
+export { startServer } from "./serve.ts";
+export { type Opener, SocketAdapter } from "./socket-adapter.ts";
+export { assignedPort } from "./worker.ts";

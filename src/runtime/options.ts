@@ -1,4 +1,4 @@
-import { checkOptions, is, type Rules } from "../options.ts";
+import { checkOptions, is, type Rules } from "../util/mod.ts";
 
 /** Where and how an app listens. */
 export interface ServeOptions {

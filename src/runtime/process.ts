@@ -1,4 +1,4 @@
-import type { Logger } from "../settings.ts";
+import { logError, type Logger } from "../util/mod.ts";
 
 declare const Deno: { readonly build: { readonly standalone: boolean } };
 declare const Bun: { readonly main: string };
@@ -41,7 +41,7 @@ export function exitOnUncaught(exit: Exit, logger: Logger): void {
       if (cancelled || process.listenerCount(event) > 1) return void (cancelled = false);
       exit(true);
       try {
-        logger.error("Closing after an uncaught error:", error);
+        logError(logger, "Closing after an uncaught error", error);
       } catch {
         // Throwing from here would end the process at once.
         console.error(error);

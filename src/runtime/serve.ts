@@ -1,4 +1,4 @@
-import { type App, engineOf } from "../app.ts";
+import { type App, pipelineOf } from "../core/mod.ts";
 import { listen } from "./listen.ts";
 import { resolveServeOptions, type ServeOptions, type Server } from "./options.ts";
 import { type Exit, exitOnSignal } from "./process.ts";
@@ -11,17 +11,17 @@ export function serve(app: App, options: ServeOptions = {}): Promise<Server> {
 
 /** A worker ends its own process: through `exit`, if the caller has one. */
 export async function startServer(app: App, options: ServeOptions, exit?: Exit): Promise<Server> {
-  const engine = engineOf(app);
+  const pipeline = pipelineOf(app);
   const settings = resolveServeOptions(options);
-  if (settings.workers === 1) return listen(engine, settings);
+  if (settings.workers === 1) return listen(pipeline, settings);
 
   const port = assignedPort();
   if (port !== undefined) {
-    const server = listen(engine, { ...settings, port }, { sharePort: true });
+    const server = listen(pipeline, { ...settings, port }, { sharePort: true });
     work(exit ?? exitOnSignal(server.close));
     return server;
   }
-  if (process.platform === "linux") return await (await import("./supervisor.ts")).supervise(engine, settings);
-  engine.settings.logger.warn("Serving from one process: only Linux spreads a port's connections over workers");
-  return listen(engine, settings);
+  if (process.platform === "linux") return await (await import("./supervisor.ts")).supervise(pipeline, settings);
+  pipeline.settings.logger.warn("Serving from one process: only Linux spreads a port's connections over workers");
+  return listen(pipeline, settings);
 }

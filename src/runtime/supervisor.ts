@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import type { Engine } from "../pipeline/engine.ts";
-import type { Logger } from "../settings.ts";
+import type { Pipeline } from "../core/mod.ts";
+import type { Logger } from "../util/mod.ts";
 import { listen } from "./listen.ts";
 import { ServeError, type Server, type ServeSettings } from "./options.ts";
 import { isCompiled } from "./process.ts";
@@ -13,12 +13,12 @@ const LONGEST_RESTART_DELAY = 10_000;
 const EXIT_ALLOWANCE = 1000;
 
 /** Runs this program again in each worker, and resolves once they all listen. */
-export async function supervise(engine: Engine, settings: ServeSettings): Promise<Server> {
+export async function supervise(pipeline: Pipeline, settings: ServeSettings): Promise<Server> {
   // Workers would share a port with another program's workers unnoticed, so it is first taken outright.
-  const trial = listen(engine, settings);
+  const trial = listen(pipeline, settings);
   await trial.close();
 
-  const pool = new Pool(trial.port, engine.settings.logger);
+  const pool = new Pool(trial.port, pipeline.settings.logger);
   let closed: Promise<void> | undefined;
   const close = () => closed ??= pool.close(settings.shutdownTimeout);
   try {

@@ -1,5 +1,5 @@
-/** Opens the message for a value that is absent. */
-export const MISSING = "Missing: ";
+import { MISSING } from "../http/mod.ts";
+import { clip } from "../util/mod.ts";
 
 /** A fault in a value. `path` is empty for the value itself, else like `.guests[0].email`. */
 export interface Fault {
@@ -26,9 +26,4 @@ export function faultAt(path: string, wanted: string, missing: boolean): Fault {
 export function stepTo(key: string | number): string {
   const text = clip(String(key), 200);
   return /^\d+$/.test(text) ? `[${text}]` : `.${text}`;
-}
-
-/** Shortens text that may repeat what a client sent, so that an error stays small. */
-export function clip(text: string, length = 1000): string {
-  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 }

@@ -3,7 +3,7 @@ export type { Static, StaticDecode, TObject, TOptional, TSchema } from "@sinclai
 export { isDeclared, publish, type Schema, schemaOf } from "./schema.ts";
 export { param, type ParamOptions, t } from "./t.ts";
 export { type Raw, TextReader } from "./text.ts";
-export { clip, Invalid, MISSING } from "./invalid.ts";
+export { Invalid } from "./invalid.ts";
 
 // For those who publish JSON Schema.
 export { claimName, freeName, inlineTypes, type NamedType, NamedTypes, safeName } from "./named-types.ts";

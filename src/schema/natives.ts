@@ -1,4 +1,4 @@
-import { baseName } from "../http/file-name.ts";
+import { baseName } from "../http/mod.ts";
 import { bounds, sizes } from "./expected.ts";
 import { FORMATS, parseDate } from "./formats.ts";
 import type { Native } from "./part.ts";

@@ -1,8 +1,17 @@
 import { inlineTypes, NamedTypes } from "./named-types.ts";
 import { publish } from "./schema.ts";
 import { tidyUnion } from "./tidy.ts";
-import { ANNOTATIONS, anyOf, type Draft, hasOnly, isSchema, omit, propertiesOf, requiredOf } from "./walk.ts";
-import type { JsonSchema } from "./walk.ts";
+import {
+  ANNOTATIONS,
+  anyOf,
+  type Draft,
+  hasOnly,
+  isSchema,
+  type JsonSchema,
+  omit,
+  propertiesOf,
+  requiredOf,
+} from "./walk.ts";
 
 /**
  * The schema of one value in a tool's input, in the subset of JSON Schema that real clients load. Recursive types and

@@ -1,8 +1,18 @@
 import { type NamedType, type NamedTypes, safeName } from "./named-types.ts";
 import type { Extras } from "./part.ts";
 import { tidyRecord, tidyTuple, tidyUnion } from "./tidy.ts";
-import { allSchemas, ANNOTATIONS, isSchema, mapSubschemas, omit, pick, propertiesOf, requiredOf } from "./walk.ts";
-import type { Draft, JsonSchema } from "./walk.ts";
+import {
+  allSchemas,
+  ANNOTATIONS,
+  type Draft,
+  isSchema,
+  type JsonSchema,
+  mapSubschemas,
+  omit,
+  pick,
+  propertiesOf,
+  requiredOf,
+} from "./walk.ts";
 import { type FileForm, hasNoJsonForm, wireForm, wireValue } from "./wire-forms.ts";
 
 export interface PublishOptions {

@@ -1,9 +1,16 @@
-import type { Fields } from "../http/fields.ts";
-import { parseIfJson } from "../http/json.ts";
+import { type Fields, parseIfJson } from "../http/mod.ts";
 import { Invalid } from "./invalid.ts";
 import { MAX_BIGINT_DIGITS } from "./natives.ts";
-import { isNullable, kindOf, literalsOf, membersOf, otherProperties, requiredIn } from "./part.ts";
-import type { Data, Part } from "./part.ts";
+import {
+  type Data,
+  isNullable,
+  kindOf,
+  literalsOf,
+  membersOf,
+  otherProperties,
+  type Part,
+  requiredIn,
+} from "./part.ts";
 import type { Schema } from "./schema.ts";
 import { Shaper } from "./shape.ts";
 import type { ParamOptions } from "./t.ts";

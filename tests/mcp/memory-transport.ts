@@ -1,8 +1,6 @@
 import type { App } from "@oribi/oribi";
-import { engineOf } from "../../src/app.ts";
+import { pipelineOf } from "../../src/core/mod.ts";
 import { type McpServer, mountedServers, type Peer, serialize } from "../../src/mcp/mod.ts";
-import { Exchange } from "../../src/pipeline/exchange.ts";
-import { bareHost } from "../../src/runtime/bare-host.ts";
 import type { Json } from "./support.ts";
 
 export function serverOf(app: App): McpServer {
@@ -12,8 +10,8 @@ export function serverOf(app: App): McpServer {
 /** The least that a transport must give. The request only says who asks, and is never sent. */
 export function peerOf(app: App, headers: HeadersInit = {}): Peer {
   const request = new Request("http://localhost/mcp", { headers });
-  const exchange = new Exchange(engineOf(app).settings, bareHost, undefined, request);
-  return { exchange, signal: new AbortController().signal, notify() {} };
+  const context = pipelineOf(app).contextFor(request);
+  return { context, signal: new AbortController().signal, notify() {} };
 }
 
 /** A transport for the official client that hands each message straight to the server. */

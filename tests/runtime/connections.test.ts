@@ -77,7 +77,7 @@ test("a process prints no warning about the signal", async (t) => {
 if (runtime === "deno") {
   test("the signal behaves the same without Deno's no-legacy-abort", async (t) => {
     const config = join(tempDir(t), "deno.json");
-    const entries = { "": "mod.ts", "/cli": "src/tooling/cli/mod.ts", "/openapi": "src/openapi/mod.ts" };
+    const entries = { "": "mod.ts", "/cli": "src/tooling/cli/mod.ts", "/openapi": "src/openapi/public.ts" };
     const imports = Object.entries(entries).map(([entry, file]) => [`@oribi/oribi${entry}`, join(root, file)]);
     await Deno.writeTextFile(config, JSON.stringify({ imports: Object.fromEntries(imports), lock: false }));
     const command = [denoPath, "run", "-A", "-c", config, "--node-modules-dir=manual", "tests/runtime/lab-main.ts"];

@@ -2,7 +2,7 @@ import { test } from "node:test";
 import { type TSchema, Type as t } from "@sinclair/typebox";
 import { Ajv } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import type { JsonSchema } from "../../src/description.ts";
+import type { JsonSchema } from "../../src/schema/mod.ts";
 import { portableSchema } from "../../src/schema/portable.ts";
 import { allSchemas } from "../../src/schema/walk.ts";
 import { assert } from "../assert.ts";

@@ -1,8 +1,6 @@
 import { createHash } from "node:crypto";
-import { HttpError } from "../../http/errors.ts";
-import type { Engine } from "../../pipeline/engine.ts";
-import type { Exchange } from "../../pipeline/exchange.ts";
-import { discardBody } from "../../pipeline/finish.ts";
+import type { Context, Pipeline } from "../../core/mod.ts";
+import { discardBody, HttpError } from "../../http/mod.ts";
 import type { McpSettings } from "../config/options.ts";
 import { isSuccess } from "./output.ts";
 import type { Peer } from "./peer.ts";
@@ -22,15 +20,15 @@ const TRACING_HEADER =
 
 /** Decides who may talk to the server at all. Routes still judge each call. */
 export class Authentication {
-  readonly #engine: Engine;
+  readonly #pipeline: Pipeline;
   readonly #settings: McpSettings;
   /** When each admitted caller must be checked again, oldest first. The keys are hashes, and hold no credentials. */
   readonly #expiries = new Map<string, number>();
   readonly #admitted = new WeakSet<Peer>();
   #hasWarned = false;
 
-  constructor(engine: Engine, settings: McpSettings) {
-    this.#engine = engine;
+  constructor(pipeline: Pipeline, settings: McpSettings) {
+    this.#pipeline = pipeline;
     this.#settings = settings;
   }
 
@@ -38,9 +36,7 @@ export class Authentication {
   admit(peer: Peer): Promise<void> | undefined {
     const { authProbe, authenticator, forwardHeaders } = this.#settings;
     if (!authProbe && !authenticator) {
-      return forwardHeaders.some((name) => peer.exchange.header(name))
-        ? undefined
-        : this.#refuse(peer, { status: 401 });
+      return forwardHeaders.some((name) => peer.context.header(name)) ? undefined : this.#refuse(peer, { status: 401 });
     }
     // A transport may ask before it reads a message, and the server then asks again.
     if (this.#admitted.has(peer)) return undefined;
@@ -59,15 +55,15 @@ export class Authentication {
   /** Two peers have one key only if all that the probe and the authenticator can see of them agrees. */
   #cacheKey(peer: Peer): string {
     const { authenticator, forwardHeaders } = this.#settings;
-    const forwarded = forwardHeaders.map((name) => peer.exchange.header(name));
-    const { rawUrl, url, clientIp } = peer.exchange;
+    const forwarded = forwardHeaders.map((name) => peer.context.header(name));
+    const { rawUrl, url, clientIp } = peer.context;
     const facts = [rawUrl, url.origin, clientIp, forwarded, authenticator && callerHeaders(peer)];
     return createHash("sha256").update(JSON.stringify(facts)).digest("base64");
   }
 
   async #check(peer: Peer, key: string): Promise<void> {
     const first = await this.#runAuthenticator(peer);
-    const verdict = first && !isSuccess(first) ? first : await this.#probe(peer.exchange);
+    const verdict = first && !isSuccess(first) ? first : await this.#probe(peer.context);
     if (verdict && !isSuccess(verdict)) await this.#refuse(peer, verdict);
     this.#admitted.add(peer);
     if (this.#settings.authCacheTtl === 0) return;
@@ -80,7 +76,7 @@ export class Authentication {
     const { authenticator } = this.#settings;
     if (!authenticator) return undefined;
     try {
-      const request = new Request(peer.exchange.rawUrl, { method: peer.exchange.method, headers: callerHeaders(peer) });
+      const request = new Request(peer.context.rawUrl, { method: peer.context.method, headers: callerHeaders(peer) });
       return { status: await authenticator(request) === true ? 200 : 401 };
     } catch (error) {
       if (error instanceof HttpError && (error.status === 401 || wantsMoreScope(error.headers))) return error;
@@ -88,21 +84,20 @@ export class Authentication {
     }
   }
 
-  async #probe(exchange: Exchange): Promise<Verdict | undefined> {
+  async #probe(context: Context): Promise<Verdict | undefined> {
     const { authProbe, forwardHeaders } = this.#settings;
     if (!authProbe) return undefined;
     const call = {
-      parent: exchange,
+      parent: context,
       label: { kind: "probe", name: authProbe },
       target: authProbe,
       value: () => undefined,
       body: undefined,
       forwardHeaders,
-      signal: () => exchange.signal,
-      data: undefined,
+      signal: () => context.signal,
       skipped: false,
     };
-    const outcome = await this.#engine.call(call);
+    const outcome = await this.#pipeline.call(call);
     discardBody(outcome);
     // A filter may answer with a sign-in page.
     if (call.skipped && isSuccess(outcome)) return { status: 401 };
@@ -110,7 +105,7 @@ export class Authentication {
     if ((outcome.status === 404 || outcome.status === 405) && !this.#hasWarned) {
       this.#hasWarned = true;
       const fix = "check that it is the path of a GET route";
-      this.#engine.settings.logger.warn(`The authProbe "${authProbe}" answered ${outcome.status}: ${fix}`);
+      this.#pipeline.settings.logger.warn(`The authProbe "${authProbe}" answered ${outcome.status}: ${fix}`);
     }
     return outcome;
   }
@@ -128,14 +123,14 @@ export class Authentication {
 
 /** The refusal that tells a client how to sign in. It keeps what the route's own challenge, in `headers`, says. */
 export async function challenge(peer: Peer, settings: McpSettings, { status, headers }: Verdict): Promise<HttpError> {
-  const { exchange } = peer;
+  const { context } = peer;
   const params = bearerParams(headers);
-  const hasToken = /^bearer\s+\S/i.test(exchange.header("authorization") ?? "");
+  const hasToken = /^bearer\s+\S/i.test(context.header("authorization") ?? "");
   if (hasToken && !params.has("error")) params.set("error", "invalid_token");
   if (settings.resourceMetadata) {
-    const scopes = (await settings.resourceMetadata(exchange.request)).scopes_supported;
+    const scopes = (await settings.resourceMetadata(context.request)).scopes_supported;
     if (scopes?.length && !params.has("scope")) params.set("scope", scopes.join(" "));
-    const [base, path] = publicAddress(exchange);
+    const [base, path] = publicAddress(context);
     params.set("resource_metadata", base + WELL_KNOWN + (path === "/" ? "" : path));
   }
   const list = [...params].map(([name, value]) => `${name}="${value.replace(/["\\]/g, "\\$&")}"`).join(", ");
@@ -147,13 +142,13 @@ export async function challenge(peer: Peer, settings: McpSettings, { status, hea
 }
 
 /** A request's public URL, as the app's base and the path below it. Both are ASCII, and so fit for a header. */
-export function publicAddress({ url, settings: { publicPath } }: Exchange): [base: string, path: string] {
+export function publicAddress({ url, settings: { publicPath } }: Context): [base: string, path: string] {
   return [url.origin + publicPath, url.pathname.slice(publicPath.length)];
 }
 
 /** What an authenticator is shown. Its answer is reused for other messages, so it must not depend on this one. */
-function callerHeaders({ exchange, messageHeaders }: Peer): [string, string][] {
-  return [...exchange.request.headers].filter(([name]) => !messageHeaders?.test(name) && !TRACING_HEADER.test(name));
+function callerHeaders({ context, messageHeaders }: Peer): [string, string][] {
+  return [...context.request.headers].filter(([name]) => !messageHeaders?.test(name) && !TRACING_HEADER.test(name));
 }
 
 /** True if a refusal says that the token is good but lacks a scope. */

@@ -1,11 +1,19 @@
-import { type Controller, exchangeOf } from "../../controller/controller.ts";
-import { HttpError } from "../../http/errors.ts";
-import { toExactJson } from "../../http/json.ts";
+import { contextOf, type Controller } from "../../core/mod.ts";
+import { HttpError, toExactJson } from "../../http/mod.ts";
 import { Invalid, type StaticDecode, type TObject } from "../../schema/mod.ts";
 import type { ContentBlock } from "../protocol/content.ts";
-import { EMPTY, ERROR, invalidParams, isId, isObject, JsonRpcError, quoted } from "../protocol/json-rpc.ts";
-import type { JsonObject, Result } from "../protocol/json-rpc.ts";
 import { RawJson } from "../protocol/json.ts";
+import {
+  EMPTY,
+  ERROR,
+  invalidParams,
+  isId,
+  isObject,
+  type JsonObject,
+  JsonRpcError,
+  quoted,
+  type Result,
+} from "../protocol/json-rpc.ts";
 import { META, MODERN_VERSIONS } from "../protocol/versions.ts";
 import { decodeForm, formOf } from "./form.ts";
 import { type Answers, sealAnswers } from "./request-state.ts";
@@ -76,7 +84,7 @@ const LEVELS: readonly unknown[] = ["debug", "info", "notice", "warning", "error
 
 /** The MCP call that a controller is running for, or `undefined` over plain HTTP. */
 export function mcpCall(controller: Controller): McpCall | undefined {
-  const call = exchangeOf(controller).call?.data;
+  const call = contextOf(controller).call;
   return call instanceof RouteCall ? (call.controls ??= controlsFor(call)) as McpCall : undefined;
 }
 

@@ -1,10 +1,9 @@
 import { Buffer } from "node:buffer";
-import { essenceOf } from "../../http/codecs.ts";
-import { titleOf } from "../../http/errors.ts";
+import { essenceOf, titleOf } from "../../http/mod.ts";
 import type { Item } from "../catalogue/catalogue.ts";
 import { BLOCKS_TYPE } from "../protocol/content.ts";
-import { ERROR, isObject, JsonRpcError } from "../protocol/json-rpc.ts";
 import type { LongString } from "../protocol/json.ts";
+import { ERROR, isObject, JsonRpcError } from "../protocol/json-rpc.ts";
 import { Spool } from "./spool.ts";
 
 /** What a route answered, with its body read. At most one of `text`, `bytes` and `spool` holds that. */

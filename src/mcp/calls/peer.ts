@@ -1,11 +1,11 @@
-import type { Exchange } from "../../pipeline/exchange.ts";
+import type { Context } from "../../core/mod.ts";
 import type { Tool } from "../catalogue/catalogue.ts";
 import type { JsonObject, JsonRpcNotification, JsonRpcRequest } from "../protocol/json-rpc.ts";
 
 /** The client's end of one message, or of one batch. A transport needs only the first three members. */
 export interface Peer {
   /** Who asks: the request whose credentials, address and path params the routes get. */
-  readonly exchange: Exchange;
+  readonly context: Context;
   /** Fires when the client cancels. It is read only if something needs it. */
   readonly signal: AbortSignal;
   /** Sends a notification ahead of the response. A transport drops one that it cannot deliver. */
@@ -15,7 +15,7 @@ export interface Peer {
   readonly version?: string;
   /** True while the transport can answer with an `HttpError`, such as a 401. Only then does `handle` throw one. */
   readonly canRefuse?: boolean;
-  /** Matches the headers of `exchange` that are about the message. Authentication does not see them. */
+  /** Matches the headers of `context` that are about the message. Authentication does not see them. */
   readonly messageHeaders?: RegExp;
   /** Throws a `JsonRpcError` if what the transport was told of a request differs from the request itself. */
   checkRequest?(request: JsonRpcRequest, version: string): void;

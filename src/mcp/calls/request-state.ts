@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { exactInteger, parseJson, toExactJson } from "../../http/json.ts";
+import { exactInteger, parseJson, toExactJson } from "../../http/mod.ts";
 import { EMPTY, invalidParams, isObject, type JsonObject, quoted } from "../protocol/json-rpc.ts";
 import { META } from "../protocol/versions.ts";
 import type { McpRequest } from "./request.ts";
@@ -56,9 +56,9 @@ function checkFields({ limits: { fields } }: McpRequest, name: string, object: J
 }
 
 /** A hash of the caller's credentials, the server's path, the method and the subject. */
-function bindingOf({ peer: { exchange }, settings, message }: McpRequest, subject: string): string {
-  const credentials = ["authorization", ...settings.forwardHeaders].map((header) => exchange.header(header));
-  const facts = [credentials, exchange.path, message.method, ...parseJson(subject, Infinity, true) as unknown[]];
+function bindingOf({ peer: { context }, settings, message }: McpRequest, subject: string): string {
+  const credentials = ["authorization", ...settings.forwardHeaders].map((header) => context.header(header));
+  const facts = [credentials, context.path, message.method, ...parseJson(subject, Infinity, true) as unknown[]];
   return createHash("sha256").update(toExactJson(withSortedKeys(facts))).digest("base64url");
 }
 

@@ -1,7 +1,6 @@
-import type { Sealer } from "../../http/seal.ts";
-import type { Engine } from "../../pipeline/engine.ts";
-import { andThen, type MaybePromise } from "../../pipeline/outcome.ts";
-import type { ParamInfo } from "../../routing/table.ts";
+import type { ParamInfo, Pipeline } from "../../core/mod.ts";
+import type { Sealer } from "../../http/mod.ts";
+import { andThen, type MaybePromise } from "../../util/mod.ts";
 import type { Catalogue, Item } from "../catalogue/catalogue.ts";
 import type { Audience, Definitions } from "../catalogue/definitions.ts";
 import { fromText } from "../catalogue/inputs.ts";
@@ -15,7 +14,7 @@ import type { Peer } from "./peer.ts";
 
 /** What one call of `mountMcp` sets up for all its servers: the global one, and each controller's endpoint. */
 export interface Mount {
-  readonly engine: Engine;
+  readonly pipeline: Pipeline;
   readonly settings: McpSettings;
   readonly subscriptions: Subscriptions;
   readonly authentication: Authentication | undefined;
@@ -46,44 +45,44 @@ export class McpRequest implements Audience {
     this.isModern = IS_MODERN.get(version)!;
   }
 
-  get limits(): Engine["settings"]["limits"] {
-    return this.mount.engine.settings.limits;
+  get limits(): Pipeline["settings"]["limits"] {
+    return this.mount.pipeline.settings.limits;
   }
 
   get host(): string {
-    return this.peer.exchange.url.host;
+    return this.peer.context.url.host;
   }
 
   /** Fires when the client cancels. In the modern protocol, so does a signal from middleware, such as a timeout. */
   get signal(): AbortSignal {
     if (this.#signal) return this.#signal;
-    const { signal, exchange } = this.peer;
-    const isAlone = !this.isModern || exchange.signal === signal;
-    return this.#signal = isAlone ? signal : AbortSignal.any([signal, exchange.signal]);
+    const { signal, context } = this.peer;
+    const isAlone = !this.isModern || context.signal === signal;
+    return this.#signal = isAlone ? signal : AbortSignal.any([signal, context.signal]);
   }
 
   /** The caller's `Request`, for the app's own callbacks. */
   get httpRequest(): Request {
-    return this.peer.exchange.request;
+    return this.peer.context.request;
   }
 
   /** The params in the URL of a controller's endpoint. */
   get pathParams(): Record<string, string | undefined> {
-    return this.peer.exchange.params;
+    return this.peer.context.params;
   }
 
   fromText(input: ParamInfo, text: string, decode: (text: string) => string): unknown {
-    return fromText(input, text, this.peer.exchange, decode);
+    return fromText(input, text, decode);
   }
 
   /** Logs an error that the client is not told of. */
   report(error: unknown): void {
-    this.peer.exchange.report(error);
+    this.peer.context.report(error);
   }
 
   /** Calls `end` when the app's server starts to close. Gives the function that withdraws it. */
   onShutdown(end: () => void): () => void {
-    return this.peer.exchange.host.onClose(end);
+    return this.peer.context.adapter.onClose(end);
   }
 
   notify(method: string, params: JsonObject): void {

@@ -1,22 +1,24 @@
-import { essenceOf } from "../../http/codecs.ts";
-import { HttpError } from "../../http/errors.ts";
-import { timeSlices, toBytes } from "../../http/streams.ts";
-import type { Call, CallLabel } from "../../pipeline/call.ts";
-import type { Exchange } from "../../pipeline/exchange.ts";
-import { discardBody } from "../../pipeline/finish.ts";
-import { andThen, type MaybePromise, Rendered } from "../../pipeline/outcome.ts";
-import { problemFor } from "../../pipeline/problem.ts";
-import type { ActionInfo, ParamInfo } from "../../routing/table.ts";
+import {
+  type ActionInfo,
+  type Call,
+  type CallLabel,
+  type Context,
+  type ParamInfo,
+  problemFor,
+  TextResponse,
+} from "../../core/mod.ts";
+import { discardBody, essenceOf, HttpError, timeSlices, toBytes } from "../../http/mod.ts";
+import { andThen, type MaybePromise } from "../../util/mod.ts";
 import type { Item } from "../catalogue/catalogue.ts";
 import { isReadByModel, maxBytesOf } from "../catalogue/spec.ts";
 import type { JsonObject } from "../protocol/json-rpc.ts";
 import { isJsonType, isSuccess, type Output, readOutput, TEXT_TYPE } from "./output.ts";
-import { type Answers, openAnswers, subjectOf } from "./request-state.ts";
 import type { McpRequest } from "./request.ts";
+import { type Answers, openAnswers, subjectOf } from "./request-state.ts";
 
 /** One run of an action for an MCP request. The core takes it in place of an HTTP request. */
 export class RouteCall implements Call {
-  readonly parent: Exchange;
+  readonly parent: Context;
   readonly label: CallLabel;
   readonly target: ActionInfo;
   readonly body: unknown;
@@ -38,16 +40,12 @@ export class RouteCall implements Call {
   readonly #args: JsonObject;
 
   constructor(readonly request: McpRequest, readonly item: Item<string>, args: JsonObject, name: string = item.name) {
-    this.parent = request.peer.exchange;
+    this.parent = request.peer.context;
     this.label = { kind: item.kind, name };
     this.target = item.action;
     this.body = item.inputs.bodyOf(args, request.limits.jsonDepth);
     this.forwardHeaders = request.settings.forwardHeaders;
     this.#args = args;
-  }
-
-  get data(): unknown {
-    return this;
   }
 
   value(input: ParamInfo): unknown {
@@ -75,8 +73,8 @@ export function callRoute(
 }
 
 function run(call: RouteCall): MaybePromise<Output> {
-  return andThen(call.request.mount.engine.call(call), (outcome) => {
-    if (outcome instanceof Rendered) return review(call, outcome);
+  return andThen(call.request.mount.pipeline.call(call), (outcome) => {
+    if (outcome instanceof TextResponse) return review(call, outcome);
     return readOutput(call.item, outcome, bodyOf(call, outcome), () => call.full)
       .then((output) => review(call, output), (error) => review(call, problemFor(call.parent, error)));
   });
@@ -131,7 +129,7 @@ async function* bodyOf(call: RouteCall, response: Response): AsyncGenerator<Uint
 /** Runs an action only to learn whether this caller may. */
 export async function isPermitted(request: McpRequest, item: Item, args: JsonObject, name: string): Promise<boolean> {
   const call = new RouteCall(request, item, args, name);
-  const outcome = await request.mount.engine.call(call);
+  const outcome = await request.mount.pipeline.call(call);
   discardBody(outcome);
   await request.mount.authentication?.reviewRefusal(request.peer, outcome);
   return isSuccess(outcome) && !call.skipped && !call.interruption;

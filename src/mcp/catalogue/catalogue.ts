@@ -1,10 +1,14 @@
-import type { App } from "../../app.ts";
-import type { ControllerClass } from "../../controller/controller.ts";
-import { lineageOf } from "../../controller/lineage.ts";
-import { snakeCase } from "../../controller/naming.ts";
-import { settingUp } from "../../controller/resolve.ts";
-import { formatPattern, parsePattern } from "../../routing/pattern.ts";
-import type { ActionInfo, ControllerInfo, Verb } from "../../routing/table.ts";
+import { strayAnnotations } from "../../controller/mod.ts";
+import {
+  type ActionInfo,
+  type App,
+  type ControllerInfo,
+  formatPattern,
+  parsePattern,
+  settingUp,
+  type Verb,
+} from "../../core/mod.ts";
+import { snakeCase } from "../../util/mod.ts";
 import { iconsOf, type IconSpec, type McpSpec, roleOf, specOf } from "../config/decorators.ts";
 import type { McpSettings } from "../config/options.ts";
 import { Inputs } from "./inputs.ts";
@@ -145,10 +149,9 @@ function toolboxOf(controller: ControllerInfo, forEndpoint: boolean, forwardHead
 
 /** `@Mcp` alone makes no tool, which would otherwise go unnoticed. */
 function checkAllAreActions(controller: ControllerInfo): void {
-  const { annotations, actions } = lineageOf(controller.class as ControllerClass);
-  for (const [method, declarations] of annotations) {
-    const spec = specOf({ annotations: declarations.map(({ annotation }) => annotation) });
-    if (method === "" || actions.has(method) || spec.hide || Object.keys(spec).length === 0) continue;
+  for (const [method, annotations] of strayAnnotations(controller)) {
+    const spec = specOf({ annotations });
+    if (spec.hide || Object.keys(spec).length === 0) continue;
     throw new TypeError(
       `Cannot serve ${controller.className}.${method} over MCP: give it a route, such as @Get or @Post, or @Prompt`,
     );

@@ -1,7 +1,6 @@
 import type MiniSearch from "minisearch";
-import { describedMethod, type Description, type JsonSchema } from "../../description.ts";
-import type { ControllerInfo } from "../../routing/table.ts";
-import { propertiesOf, requiredOf } from "../../schema/mod.ts";
+import { type ControllerInfo, describedMethod, type Description } from "../../core/mod.ts";
+import { type JsonSchema, propertiesOf, requiredOf } from "../../schema/mod.ts";
 import type { CardFolder } from "../config/cards.ts";
 import type { IconSpec } from "../config/decorators.ts";
 import { OLDEST_VERSION } from "../protocol/versions.ts";

@@ -1,17 +1,12 @@
-import { JSON_TYPE } from "../../http/codecs.ts";
-import { splitList } from "../../http/fields.ts";
-import { parseIfJson } from "../../http/json.ts";
-import { decodeSegment } from "../../params/param-reader.ts";
-import type { Exchange } from "../../pipeline/exchange.ts";
-import { INNER_ACCEPT } from "../../pipeline/inner-request.ts";
-import type { ActionInfo, ParamInfo } from "../../routing/table.ts";
-import { schemaOf, TextReader, type TSchema } from "../../schema/mod.ts";
-import { isObject, type JsonObject } from "../protocol/json-rpc.ts";
+import { type ActionInfo, CALL_ACCEPT, type Context, type ParamInfo, Text } from "../../core/mod.ts";
+import { decodeSegment, JSON_TYPE, parseIfJson, splitList } from "../../http/mod.ts";
+import { schemaOf, type TSchema } from "../../schema/mod.ts";
+import type { JsonObject } from "../protocol/json-rpc.ts";
 import { isPortableName, portableName } from "./names.ts";
 
 // Routes trust these because a proxy or a browser wrote them, so they come from the caller's request.
 const CONNECTION_HEADER = /^(host|origin|forwarded|x-forwarded-.*|x-real-ip|content-length)$/;
-const INNER_HEADERS = new Map([["accept", INNER_ACCEPT], ["content-type", JSON_TYPE]]);
+const CALL_HEADERS = new Map([["accept", CALL_ACCEPT], ["content-type", JSON_TYPE]]);
 const KINDS_SENT_AS_TEXT = ["string", "date", "bigint", "bytes", "any"];
 
 /** Says where each input of an action comes from in an MCP call: an argument, the endpoint's URL or a header. */
@@ -28,7 +23,7 @@ export class Inputs {
     const isArgument = ({ name, in: place }: ParamInfo) => {
       if (place !== "header") return place !== "path" || !bound.includes(name);
       const header = name.toLowerCase();
-      return !forwardHeaders.includes(header) && !CONNECTION_HEADER.test(header) && !INNER_HEADERS.has(header);
+      return !forwardHeaders.includes(header) && !CONNECTION_HEADER.test(header) && !CALL_HEADERS.has(header);
     };
     const inputs = action.inputs.filter(isArgument);
     const taken = this.keys = new Set(action.body ? ["body"] : []);
@@ -43,19 +38,15 @@ export class Inputs {
     }
   }
 
-  valueOf(input: ParamInfo, args: JsonObject, caller: Exchange): unknown {
+  valueOf(input: ParamInfo, args: JsonObject, caller: Context): unknown {
     const name = this.names.get(input);
-    if (name !== undefined) {
-      const value = Object.hasOwn(args, name) ? args[name] : undefined;
-      // A message's long integers are read as big ones, which a value of no set type would not be over HTTP.
-      return hasBigInt(value) && !schemaOf(input.schema).adapter.has("bigint") ? withNumbers(value) : value;
-    }
+    if (name !== undefined) return Object.hasOwn(args, name) ? args[name] : undefined;
     if (input.in === "header") {
       const header = input.name.toLowerCase();
-      return INNER_HEADERS.get(header) ?? caller.header(header) ?? undefined;
+      return CALL_HEADERS.get(header) ?? caller.header(header) ?? undefined;
     }
     const text = caller.capture(input.name);
-    return text === undefined ? undefined : fromText(input, text, caller, (item) => decodeSegment(input.name, item));
+    return text === undefined ? undefined : fromText(input, text, (item) => decodeSegment(input.name, item));
   }
 
   /** Models often send a body as JSON in a string, and `null` for one that they mean to leave out. */
@@ -70,25 +61,10 @@ export class Inputs {
   }
 }
 
-/** The value of text from a URI or a prompt's form, as a query would give it. Plain values are left to the route. */
-export function fromText(input: ParamInfo, text: string, caller: Exchange, decode: (text: string) => string): unknown {
-  const { options } = input;
-  const schema = schemaOf(input.schema);
-  const { kinds } = schema;
-  if (options.convert || text === "" || (kinds.length === 1 && kinds[0] !== "array")) return decode(text);
-  const { convert, convertList } = new TextReader(schema, caller.settings.limits.jsonDepth, options);
-  return convertList ? convertList(splitList(input.name, text).map(decode)) : convert(decode(text));
-}
-
-function hasBigInt(value: unknown): boolean {
-  if (Array.isArray(value)) return value.some(hasBigInt);
-  return isObject(value) ? Object.keys(value).some((key) => hasBigInt(value[key])) : typeof value === "bigint";
-}
-
-function withNumbers(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withNumbers);
-  if (isObject(value)) return Object.fromEntries(Object.keys(value).map((key) => [key, withNumbers(value[key])]));
-  return typeof value === "bigint" ? Number(value) : value;
+/** Text from a URI or a prompt's form. A list is split before it is decoded, so that `%2C` stays inside its item. */
+export function fromText(input: ParamInfo, text: string, decode: (text: string) => string): Text {
+  const isList = !input.options.convert && schemaOf(input.schema).kinds.includes("array");
+  return new Text(isList ? splitList(input.name, text).map(decode) : decode(text));
 }
 
 export function takesText(schema: TSchema): boolean {

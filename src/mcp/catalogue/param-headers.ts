@@ -1,4 +1,4 @@
-import type { ActionInfo } from "../../routing/table.ts";
+import type { ActionInfo } from "../../core/mod.ts";
 import { type JsonSchema, propertiesOf, type Schema, schemaOf } from "../../schema/mod.ts";
 import type { Inputs } from "./inputs.ts";
 

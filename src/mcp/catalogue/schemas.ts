@@ -1,7 +1,5 @@
-import { describedMethod, type Description, type JsonSchema } from "../../description.ts";
-import type { ParamInfo } from "../../routing/table.ts";
-import { resultSchema } from "../../result-schema.ts";
-import { pick, portableSchema, schemaOf, withNote } from "../../schema/mod.ts";
+import { describedMethod, type Description, type ParamInfo, resultSchema } from "../../core/mod.ts";
+import { type JsonSchema, pick, portableSchema, schemaOf, withNote } from "../../schema/mod.ts";
 import type { Item } from "./catalogue.ts";
 
 /** The schema of an item's arguments, with the definitions that it refers to inside it. */

@@ -1,5 +1,5 @@
-import { checkOptions, is, type Rules } from "../../options.ts";
-import type { Verb } from "../../routing/table.ts";
+import type { Verb } from "../../core/mod.ts";
+import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import type { Behaviour, McpSpec } from "../config/decorators.ts";
 import { isPortableName } from "./names.ts";
 

@@ -1,4 +1,4 @@
-import type { ActionInfo, ParamInfo } from "../../routing/table.ts";
+import type { ActionInfo, ParamInfo } from "../../core/mod.ts";
 import type { JsonObject } from "../protocol/json-rpc.ts";
 import type { Inputs } from "./inputs.ts";
 

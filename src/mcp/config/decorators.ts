@@ -1,7 +1,13 @@
-import { annotate, checkCalled, declareUnrouted } from "../../controller/declarations.ts";
-import type { Args, MethodDecorator, NoSpec, RouteSpec } from "../../controller/signatures.ts";
-import { checkOptions, is, type Rules } from "../../options.ts";
-import type { Annotation } from "../../routing/table.ts";
+import {
+  annotate,
+  type Args,
+  checkCalled,
+  declareUnrouted,
+  type MethodDecorator,
+  type NoSpec,
+} from "../../controller/mod.ts";
+import type { Annotation, RouteSpec } from "../../core/mod.ts";
+import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import type { PromptMessage } from "../protocol/content.ts";
 
 /** What a tool does to the world. Clients read it to decide whether to ask the user first. */
@@ -104,6 +110,11 @@ export function Instructions<Spec extends Pick<RouteSpec, "params"> = NoSpec>(
 ): MethodDecorator<Args<Spec>, Returning<string>> {
   checkCalled("Instructions", arguments);
   return inRole("instructions", spec);
+}
+
+/** What `@Mcp` leaves in the route table, for a bridge to leave there too. */
+export function mcpAnnotation(spec: McpSpec): Annotation {
+  return { key: SPEC, value: spec };
 }
 
 /** All that `@Mcp` said of a class or a method. A subclass's options override its ancestors'. */

@@ -1,5 +1,5 @@
-import { checkOptions, is, type Rules } from "../../options.ts";
-import type { ActionInfo } from "../../routing/table.ts";
+import type { ActionInfo } from "../../core/mod.ts";
+import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import type { UiMeta } from "./cards.ts";
 import type { IconSpec } from "./decorators.ts";
 

@@ -1,4 +1,4 @@
-import { toJson } from "../../http/json.ts";
+import { toJson } from "../../http/mod.ts";
 import { isObject } from "./json-rpc.ts";
 import { OLDEST_VERSION } from "./versions.ts";
 

@@ -1,4 +1,4 @@
-import { parseJson, toExactJson } from "../../http/json.ts";
+import { parseJson, toExactJson } from "../../http/mod.ts";
 import type { JsonRpcResponse } from "./json-rpc.ts";
 
 /** Stands in a result for a value that is JSON already, on one line, such as a route's body. */

@@ -1,5 +1,4 @@
-import type { JsonSchema } from "../../description.ts";
-import { isSchema, propertiesOf } from "../../schema/mod.ts";
+import { isSchema, type JsonSchema, propertiesOf } from "../../schema/mod.ts";
 import type { McpRequest } from "../calls/request.ts";
 import type { Item } from "../catalogue/catalogue.ts";
 import { invalidParams, objectParam, quoted, type Result, stringParam } from "../protocol/json-rpc.ts";

@@ -1,4 +1,4 @@
-import { toExactJson } from "../../http/json.ts";
+import { toExactJson } from "../../http/mod.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { isPermitted } from "../calls/route-call.ts";
 import { MAX_URI_LENGTH } from "../catalogue/template.ts";

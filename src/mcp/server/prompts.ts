@@ -1,6 +1,5 @@
-import { HttpError } from "../../http/errors.ts";
-import { parseIfJson } from "../../http/json.ts";
-import type { ParamInfo } from "../../routing/table.ts";
+import type { ParamInfo } from "../../core/mod.ts";
+import { HttpError, parseIfJson } from "../../http/mod.ts";
 import { failureOf, isSuccess, valueOf } from "../calls/output.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { callRoute } from "../calls/route-call.ts";

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { essenceOf } from "../../http/codecs.ts";
+import { essenceOf } from "../../http/mod.ts";
 import { failureOf, isJsonType, isSuccess, type Output } from "../calls/output.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { callRoute } from "../calls/route-call.ts";

@@ -1,9 +1,10 @@
-import { HttpError } from "../../http/errors.ts";
-import type { MaybePromise } from "../../pipeline/outcome.ts";
+import { HttpError } from "../../http/mod.ts";
+import type { MaybePromise } from "../../util/mod.ts";
 import { checkLogLevel, InputRequired } from "../calls/mcp-call.ts";
 import type { Peer } from "../calls/peer.ts";
 import { McpRequest, type Mount } from "../calls/request.ts";
 import type { Catalogue } from "../catalogue/catalogue.ts";
+import { RawJson } from "../protocol/json.ts";
 import {
   clipped,
   ERROR,
@@ -12,13 +13,15 @@ import {
   invalidRequest,
   isId,
   isObject,
+  type JsonObject,
   JsonRpcError,
+  type JsonRpcRequest,
+  type JsonRpcResponse,
   MAX_ID_LENGTH,
   metaOf,
   quoted,
+  type Result,
 } from "../protocol/json-rpc.ts";
-import type { JsonObject, JsonRpcRequest, JsonRpcResponse, Result } from "../protocol/json-rpc.ts";
-import { RawJson } from "../protocol/json.ts";
 import { IS_MODERN, META, OLDEST_VERSION, PROTOCOL_VERSIONS } from "../protocol/versions.ts";
 import { callTool } from "../tools/call.ts";
 import { listTools } from "../tools/list.ts";
@@ -144,11 +147,11 @@ function run(request: McpRequest): MaybePromise<Result> {
   return method(request);
 }
 
-function fail(id: unknown, { exchange, canRefuse }: Peer, error: unknown): JsonRpcResponse {
+function fail(id: unknown, { context, canRefuse }: Peer, error: unknown): JsonRpcResponse {
   if (error instanceof JsonRpcError) return errorResponse(id, error);
   if (error instanceof HttpError && canRefuse) throw error;
-  exchange.report(error);
-  const message = exchange.settings.development ? `Internal error: ${error}` : "Internal error";
+  context.report(error);
+  const message = context.settings.development ? `Internal error: ${error}` : "Internal error";
   return errorResponse(id, new JsonRpcError(ERROR.internal, message));
 }
 

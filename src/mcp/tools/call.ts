@@ -1,10 +1,17 @@
-import { parseIfJson } from "../../http/json.ts";
-import { andThen, type MaybePromise } from "../../pipeline/outcome.ts";
+import { parseIfJson } from "../../http/mod.ts";
+import { andThen, type MaybePromise } from "../../util/mod.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { callRoute } from "../calls/route-call.ts";
 import { isForModel, isListed, type MetaToolName, type Tool } from "../catalogue/catalogue.ts";
-import { EMPTY, invalidParams, isObject, quoted, stringParam } from "../protocol/json-rpc.ts";
-import type { JsonObject, Result } from "../protocol/json-rpc.ts";
+import {
+  EMPTY,
+  invalidParams,
+  isObject,
+  type JsonObject,
+  quoted,
+  type Result,
+  stringParam,
+} from "../protocol/json-rpc.ts";
 import { isMisspelling, nearestNames, suggesting } from "./nearest.ts";
 import { errorResult, toolResult } from "./result.ts";
 import { searchTools } from "./search.ts";

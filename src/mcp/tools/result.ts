@@ -1,13 +1,12 @@
 import { Buffer } from "node:buffer";
-import { essenceOf } from "../../http/codecs.ts";
-import { parseJson, toExactJson } from "../../http/json.ts";
+import { essenceOf, parseJson, toExactJson } from "../../http/mod.ts";
 import { jsonOf, type Output, SKIPPED } from "../calls/output.ts";
 import type { McpRequest } from "../calls/request.ts";
 import type { Tool } from "../catalogue/catalogue.ts";
 import { isReadByModel, maxBytesOf } from "../catalogue/spec.ts";
 import { blockFor, BLOCKS_TYPE, type ContentBlock } from "../protocol/content.ts";
-import type { Result } from "../protocol/json-rpc.ts";
 import { chunksOf, LongString, RawJson, type ToolResult } from "../protocol/json.ts";
+import type { Result } from "../protocol/json-rpc.ts";
 import { OLDEST_VERSION } from "../protocol/versions.ts";
 import { selectFields } from "./select.ts";
 import { cutTexts, shorten } from "./shorten.ts";

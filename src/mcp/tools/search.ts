@@ -1,6 +1,6 @@
 import type MiniSearch from "minisearch";
-import { snakeCase } from "../../controller/naming.ts";
 import { propertiesOf, schemaOf } from "../../schema/mod.ts";
+import { snakeCase } from "../../util/mod.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { isForModel, type Tool } from "../catalogue/catalogue.ts";
 import type { Definitions } from "../catalogue/definitions.ts";

@@ -1,4 +1,4 @@
-import { parseJson, toExactJson } from "../../http/json.ts";
+import { parseJson, toExactJson } from "../../http/mod.ts";
 import { isObject } from "../protocol/json-rpc.ts";
 
 /** The fields wanted at one level. */

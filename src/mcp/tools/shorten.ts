@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { toExactJson } from "../../http/json.ts";
+import { toExactJson } from "../../http/mod.ts";
 import type { ContentBlock } from "../protocol/content.ts";
 import { isObject, type JsonObject } from "../protocol/json-rpc.ts";
 

@@ -1,14 +1,14 @@
 import { Buffer } from "node:buffer";
 import type { Peer } from "../calls/peer.ts";
-import { errorResponse, invalidRequest, isId, isObject } from "../protocol/json-rpc.ts";
 import { discard, type LongString, serialize } from "../protocol/json.ts";
+import { errorResponse, invalidRequest, isId, isObject } from "../protocol/json-rpc.ts";
 import { OLDEST_VERSION } from "../protocol/versions.ts";
 import type { McpServer } from "../server/server.ts";
 import type { Answer, ResponseWriter } from "./response.ts";
 
 /** Answers messages in turn. The responses wait in memory for the last, so past `batchBytes` the rest are refused. */
 export async function answerBatch(server: McpServer, batch: unknown[], peer: Peer & ResponseWriter): Promise<Answer> {
-  const { batchBytes, batchMessages } = peer.exchange.settings.limits;
+  const { batchBytes, batchMessages } = peer.context.settings.limits;
   const fault = faultIn(batch, peer.version, batchMessages);
   if (fault) return errorResponse(undefined, invalidRequest(fault));
 

@@ -1,14 +1,19 @@
-import { readText } from "../../http/body.ts";
-import { essenceOf, JSON_TYPE } from "../../http/codecs.ts";
-import { HttpError } from "../../http/errors.ts";
-import { parseJson } from "../../http/json.ts";
-import { isOwnOrigin, OriginList } from "../../http/origin.ts";
-import type { Exchange } from "../../pipeline/exchange.ts";
-import type { MaybePromise, Outcome } from "../../pipeline/outcome.ts";
+import type { AnyResponse, Context } from "../../core/mod.ts";
+import { essenceOf, HttpError, isOwnOrigin, JSON_TYPE, OriginList, parseJson, readText } from "../../http/mod.ts";
+import type { MaybePromise } from "../../util/mod.ts";
 import type { Peer } from "../calls/peer.ts";
 import type { Tool } from "../catalogue/catalogue.ts";
-import { ERROR, errorResponse, invalidRequest, isObject, JsonRpcError, metaOf, quoted } from "../protocol/json-rpc.ts";
-import type { JsonObject, JsonRpcRequest } from "../protocol/json-rpc.ts";
+import {
+  ERROR,
+  errorResponse,
+  invalidRequest,
+  isObject,
+  type JsonObject,
+  JsonRpcError,
+  type JsonRpcRequest,
+  metaOf,
+  quoted,
+} from "../protocol/json-rpc.ts";
 import { IS_MODERN, META } from "../protocol/versions.ts";
 import type { McpServer } from "../server/server.ts";
 import { answerBatch } from "./batch.ts";
@@ -36,50 +41,50 @@ export class HttpTransport {
   }
 
   /** Answers a request at the server's path, unless it comes from a web page that is not allowed. */
-  answer(exchange: Exchange): MaybePromise<Outcome> {
-    if (this.#hosts || exchange.host.loopback) this.#checkHost(exchange);
-    const origin = exchange.header("origin");
-    if (origin !== null && this.#origins.has(origin)) return withCors(exchange, origin, () => this.#admit(exchange));
-    if (origin === null || isOwnOrigin(origin, exchange)) return this.#admit(exchange);
+  answer(context: Context): MaybePromise<AnyResponse> {
+    if (this.#hosts || context.adapter.loopback) this.#checkHost(context);
+    const origin = context.header("origin");
+    if (origin !== null && this.#origins.has(origin)) return withCors(context, origin, () => this.#admit(context));
+    if (origin === null || isOwnOrigin(origin, context)) return this.#admit(context);
     throw new HttpError(403, `The origin ${quoted(origin)} is not this server's, and allowedOrigins does not list it`);
   }
 
   /** Stops DNS rebinding, in which a page points its own name at this machine. */
-  #checkHost(exchange: Exchange): void {
-    const sent = exchange.hostHeader ?? new URL(exchange.rawUrl).host;
+  #checkHost(context: Context): void {
+    const sent = context.hostHeader ?? new URL(context.rawUrl).host;
     if (sent === this.#lastAllowedHost) return;
     const host = sent.toLowerCase();
     const name = host.replace(/:\d+$/, "");
     const isAllowed = this.#hosts
       ? this.#hosts.some((allowed) => allowed === "*" || allowed === name || allowed === host)
-      : LOOPBACK.test(name) || name === exchange.settings.publicUrl?.hostname;
+      : LOOPBACK.test(name) || name === context.settings.publicUrl?.hostname;
     if (isAllowed) return void (this.#lastAllowedHost = sent);
     const fix = "list it in allowedHosts, or leave that out and set publicUrl";
     throw new HttpError(403, `Cannot answer for the host ${quoted(sent)}: ${fix}`);
   }
 
   /** The server would authenticate the peer anyway. Asking first means that a stranger's body is never read. */
-  #admit(exchange: Exchange): MaybePromise<Outcome> {
-    if (exchange.method !== "POST") {
+  #admit(context: Context): MaybePromise<AnyResponse> {
+    if (context.method !== "POST") {
       throw new HttpError(405, "This MCP server takes JSON-RPC messages by POST", { headers: { allow: "POST" } });
     }
     const { settings, authentication } = this.server.mount;
-    const peer = new HttpPeer(exchange, settings.keepAlive);
+    const peer = new HttpPeer(context, settings.keepAlive);
     return authentication?.admit(peer)?.then(() => this.#read(peer)) ?? this.#read(peer);
   }
 
-  #read(peer: HttpPeer): MaybePromise<Outcome> {
-    const { exchange } = peer;
-    const type = exchange.header("content-type");
+  #read(peer: HttpPeer): MaybePromise<AnyResponse> {
+    const { context } = peer;
+    const type = context.header("content-type");
     if (type !== JSON_TYPE && type !== null && essenceOf(type) !== JSON_TYPE) {
       const detail = `Cannot read a body of type ${quoted(essenceOf(type))}: send ${JSON_TYPE}`;
       throw new HttpError(415, detail, { headers: { accept: JSON_TYPE } });
     }
-    return readText(exchange, type, exchange.settings.limits.bodyBytes, (text) => peer.send(this.#handle(text, peer)));
+    return readText(context, type, context.settings.limits.bodyBytes, (text) => peer.send(this.#handle(text, peer)));
   }
 
   #handle(text: string, peer: HttpPeer): MaybePromise<Answer> {
-    const { jsonDepth } = peer.exchange.settings.limits;
+    const { jsonDepth } = peer.context.settings.limits;
     let message: unknown;
     try {
       message = parseJson(text, jsonDepth + ENVELOPE_DEPTH, true);
@@ -95,12 +100,12 @@ export class HttpTransport {
 
 /** The client of one POST. Gateways route and authorise by its `Mcp-*` headers, so those must agree with the body. */
 class HttpPeer extends ResponseWriter implements Peer {
-  readonly version = this.exchange.header("mcp-protocol-version") ?? undefined;
+  readonly version = this.context.header("mcp-protocol-version") ?? undefined;
   readonly messageHeaders = MESSAGE_HEADERS;
 
   /** Before the modern protocol, a lost connection does not mean that the client has cancelled. */
   get signal(): AbortSignal {
-    return this.isModern ? this.exchange.disconnected : new AbortController().signal;
+    return this.isModern ? this.context.disconnected : new AbortController().signal;
   }
 
   checkRequest(request: JsonRpcRequest, version: string): void {
@@ -109,16 +114,16 @@ class HttpPeer extends ResponseWriter implements Peer {
     this.isWellFormed = true;
     this.isModern = IS_MODERN.get(version) === true;
     if (!this.isModern) return;
-    checkHeader("Mcp-Method", this.exchange.header("mcp-method"), method);
+    checkHeader("Mcp-Method", this.context.header("mcp-method"), method);
     const isNamed = method === "tools/call" || method === "prompts/get";
     const name = isNamed ? params!.name : method === "resources/read" ? params!.uri : undefined;
-    if (typeof name === "string") checkHeader("Mcp-Name", decoded("Mcp-Name", this.exchange.header("mcp-name")), name);
+    if (typeof name === "string") checkHeader("Mcp-Name", decoded("Mcp-Name", this.context.header("mcp-name")), name);
   }
 
   checkArguments(tool: Tool, args: JsonObject, isListed: boolean): void {
     for (const { name, path } of tool.paramHeaders) {
       const header = `Mcp-Param-${name}`;
-      const sent = decoded(header, this.exchange.header(header.toLowerCase()));
+      const sent = decoded(header, this.context.header(header.toLowerCase()));
       const value = path.reduce((at: unknown, key) => isObject(at) && Object.hasOwn(at, key) ? at[key] : null, args);
       // A client knows to send the header only if it has seen the tool in the list.
       if (sent === null && (value === null || !isListed)) continue;

@@ -1,9 +1,7 @@
-import { JSON_TYPE } from "../../http/codecs.ts";
-import { toExactJson } from "../../http/json.ts";
-import { ON_DEMAND, toBytes } from "../../http/streams.ts";
-import type { Exchange } from "../../pipeline/exchange.ts";
-import type { JsonRpcNotification } from "../protocol/json-rpc.ts";
+import type { Context } from "../../core/mod.ts";
+import { JSON_TYPE, ON_DEMAND, toBytes, toExactJson } from "../../http/mod.ts";
 import { chunksOf, discard, type JsonText } from "../protocol/json.ts";
+import type { JsonRpcNotification } from "../protocol/json-rpc.ts";
 
 const EVENT_STREAM_HEADERS = {
   "content-type": "text/event-stream",
@@ -27,12 +25,12 @@ export class ResponseStream {
   #wake: (() => void) | undefined;
   #isClosed = false;
 
-  constructor(private readonly exchange: Exchange, private readonly asEvents: boolean, pingInterval?: number) {
+  constructor(private readonly context: Context, private readonly asEvents: boolean, pingInterval?: number) {
     this.#timer = pingInterval === undefined ? undefined : setInterval(() => this.ping(), pingInterval);
-    const body = new ReadableStream({ pull: (to) => this.#pull(to), cancel: () => exchange.abort() }, ON_DEMAND);
+    const body = new ReadableStream({ pull: (to) => this.#pull(to), cancel: () => context.abort() }, ON_DEMAND);
     this.response = new Response(body, { headers: asEvents ? EVENT_STREAM_HEADERS : { "content-type": JSON_TYPE } });
-    if (exchange.disconnected.aborted) this.#close();
-    else exchange.disconnected.addEventListener("abort", () => this.#close(), { once: true });
+    if (context.disconnected.aborted) this.#close();
+    else context.disconnected.addEventListener("abort", () => this.#close(), { once: true });
   }
 
   /** To bound memory, one update of a resource waits at most. A client far behind gets no logs, and the last progress. */
@@ -77,7 +75,7 @@ export class ResponseStream {
     } catch (error) {
       // Once the client has left, neither the stream nor the file behind it can be used.
       if (this.#isClosed) return;
-      this.exchange.report(error);
+      this.context.report(error);
       this.#close();
       controller.error(new Error("The response could not be completed"));
     }

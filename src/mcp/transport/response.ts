@@ -1,8 +1,8 @@
-import { JSON_TYPE } from "../../http/codecs.ts";
-import type { Exchange } from "../../pipeline/exchange.ts";
-import { type MaybePromise, type Outcome, Rendered } from "../../pipeline/outcome.ts";
-import { ERROR, type JsonRpcNotification, type JsonRpcResponse } from "../protocol/json-rpc.ts";
+import { type AnyResponse, type Context, TextResponse } from "../../core/mod.ts";
+import { JSON_TYPE } from "../../http/mod.ts";
+import type { MaybePromise } from "../../util/mod.ts";
 import { type JsonText, serialize } from "../protocol/json.ts";
+import { ERROR, type JsonRpcNotification, type JsonRpcResponse } from "../protocol/json-rpc.ts";
 import { ResponseStream } from "./response-stream.ts";
 
 /** What a POST is answered with: a response, the responses of a batch, or nothing. */
@@ -22,10 +22,10 @@ export class ResponseWriter {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #isAnswered = false;
 
-  constructor(readonly exchange: Exchange, private readonly pingInterval: number) {}
+  constructor(readonly context: Context, private readonly pingInterval: number) {}
 
   /** Gives the HTTP response as soon as there is one: with the answer, or when a stream begins before it. */
-  send(answer: MaybePromise<Answer>): MaybePromise<Outcome> {
+  send(answer: MaybePromise<Answer>): MaybePromise<AnyResponse> {
     if (!(answer instanceof Promise)) return this.#write(answer);
     return new Promise((resolve, reject) => {
       if (this.#stream) resolve(this.#stream.response);
@@ -37,15 +37,15 @@ export class ResponseWriter {
     });
   }
 
-  #write(answer: Answer): Outcome {
+  #write(answer: Answer): AnyResponse {
     this.#finish();
-    if (!answer) return new Rendered(202, undefined, null, undefined, false);
+    if (!answer) return new TextResponse(202, undefined, null, undefined, false);
     const json = "batch" in answer ? answer.batch : serialize(answer);
     if (this.#stream) return this.#stream.end(json);
     const status = "error" in answer ? this.#statusOf(answer.error!.code) : 200;
-    const asEvents = status === 200 && takesOnlyEvents(this.exchange.header("accept"));
-    if (typeof json === "string" && !asEvents) return new Rendered(status, JSON_TYPE, json, undefined, true);
-    return new ResponseStream(this.exchange, asEvents).end(json);
+    const asEvents = status === 200 && takesOnlyEvents(this.context.header("accept"));
+    if (typeof json === "string" && !asEvents) return new TextResponse(status, JSON_TYPE, json, undefined, true);
+    return new ResponseStream(this.context, asEvents).end(json);
   }
 
   #statusOf(code: number): number {
@@ -64,7 +64,7 @@ export class ResponseWriter {
   }
 
   keepAlive(): void {
-    const signal = this.exchange.disconnected;
+    const signal = this.context.disconnected;
     if (this.#timer !== undefined || signal.aborted) return;
     this.#timer = setTimeout(() => this.#events(false)?.ping(), this.pingInterval);
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
@@ -73,9 +73,9 @@ export class ResponseWriter {
   /** Turns the response into an event stream, unless the client takes only JSON or has had its answer. */
   #events(isRequired: boolean): ResponseStream | undefined {
     if (this.#isAnswered) return undefined;
-    if (!this.#stream && (isRequired || /text\/(event-stream|\*)|\*\/\*/i.test(this.exchange.accept ?? "*/*"))) {
+    if (!this.#stream && (isRequired || /text\/(event-stream|\*)|\*\/\*/i.test(this.context.accept ?? "*/*"))) {
       this.canRefuse = false;
-      this.#stream = new ResponseStream(this.exchange, true, this.pingInterval);
+      this.#stream = new ResponseStream(this.context, true, this.pingInterval);
       this.#onStream?.(this.#stream.response);
     }
     return this.#stream;

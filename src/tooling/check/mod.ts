@@ -5,9 +5,9 @@
  */
 
 import { stdout } from "node:process";
-import type { App } from "../../app.ts";
-import { readSource, type Source } from "../describe/mod.ts";
+import type { App } from "../../core/mod.ts";
 import { inspectMcp } from "../../mcp/mod.ts";
+import { readSource, type Source } from "../describe/mod.ts";
 import type { Finding } from "./findings.ts";
 import { report } from "./report.ts";
 import { controllerFindings, serverFindings } from "./rules.ts";

@@ -1,5 +1,5 @@
-import { formatPlace } from "../describe/mod.ts";
 import type { InspectedServer } from "../../mcp/mod.ts";
+import { formatPlace } from "../describe/mod.ts";
 import type { Finding } from "./findings.ts";
 
 /** The sizes for each server, then a line for each finding, in the order of the source. */

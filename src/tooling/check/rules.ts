@@ -1,9 +1,8 @@
 import ts from "typescript";
-import { snakeCase } from "../../controller/naming.ts";
-import type { Source } from "../describe/mod.ts";
-import { describedMethod, type ResultDescription } from "../../description.ts";
+import { type ControllerInfo, describedMethod, type ResultDescription } from "../../core/mod.ts";
 import type { InspectedServer, InspectedTool } from "../../mcp/mod.ts";
-import type { ControllerInfo } from "../../routing/table.ts";
+import { snakeCase } from "../../util/mod.ts";
+import type { Source } from "../describe/mod.ts";
 import { type Finding, placeIn } from "./findings.ts";
 import { schemaFaults } from "./schema-faults.ts";
 

@@ -1,5 +1,4 @@
-import type { JsonSchema } from "../../description.ts";
-import { isPattern, isSchema, mapSubschemas, propertiesOf } from "../../schema/mod.ts";
+import { isPattern, isSchema, type JsonSchema, mapSubschemas, propertiesOf } from "../../schema/mod.ts";
 
 const TYPES = ["array", "boolean", "integer", "null", "number", "object", "string"];
 const BOUND = /^(m(in|ax)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf)$/;

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
+import { describedMethod, type Description, type RouteTable } from "../../core/mod.ts";
 import type { Source } from "../describe/mod.ts";
-import { describedMethod, type Description } from "../../description.ts";
-import type { RouteTable } from "../../routing/table.ts";
 import { type Finding, placeIn } from "./findings.ts";
 
 /** Where the description that the app loads differs from what its source says now. */

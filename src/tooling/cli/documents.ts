@@ -1,13 +1,12 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { type App, engineOf } from "../../app.ts";
-import { generateOpenApi, type OpenApiDocument } from "../../openapi/generate.ts";
-import { mountedOpenApiOptions } from "../../openapi/mounted.ts";
-import { toYaml } from "../../openapi/to-yaml.ts";
+import { type App, pipelineOf } from "../../core/mod.ts";
+import { toYaml } from "../../http/mod.ts";
+import { generateOpenApi, mountedOpenApiOptions, type OpenApiDocument } from "../../openapi/mod.ts";
 
 /** The OpenAPI document that the app serves, as YAML. */
 export async function openApiYaml(app: App): Promise<string> {
-  return toYaml(await documentOf(app));
+  return await toYaml(await documentOf(app));
 }
 
 export async function writeOpenApi(app: App, path: string): Promise<void> {
@@ -17,5 +16,5 @@ export async function writeOpenApi(app: App, path: string): Promise<void> {
 }
 
 function documentOf(app: App): Promise<OpenApiDocument> {
-  return generateOpenApi(app, mountedOpenApiOptions(engineOf(app)));
+  return generateOpenApi(app, mountedOpenApiOptions(pipelineOf(app)));
 }

@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import type { ServeOptions } from "../../runtime/options.ts";
+import type { ServeOptions } from "../../runtime/mod.ts";
 import { CliError, UsageError } from "./errors.ts";
 
 const FLAGS = {

@@ -1,5 +1,5 @@
-import type { App } from "../../app.ts";
-import type { ServeOptions } from "../../runtime/options.ts";
+import type { App } from "../../core/mod.ts";
+import type { ServeOptions } from "../../runtime/mod.ts";
 
 export function helpText(app: App, { hostname = "127.0.0.1", port = 3000, workers = 1 }: ServeOptions): string {
   return `${app.name} ${app.version}

@@ -1,4 +1,4 @@
-import type { RouteTable } from "../../routing/table.ts";
+import type { RouteTable } from "../../core/mod.ts";
 
 /** The routes in columns, in the order in which they were declared. */
 export function listRoutes({ routes, plainRoutes }: RouteTable): string {

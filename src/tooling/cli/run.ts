@@ -1,9 +1,15 @@
-import { type App, engineOf } from "../../app.ts";
-import { checkOptions, is, type Rules } from "../../options.ts";
-import { SERVE_RULES, ServeError, type ServeOptions, type Server } from "../../runtime/options.ts";
-import { exitOnSignal, exitOnUncaught } from "../../runtime/process.ts";
-import { startServer } from "../../runtime/serve.ts";
-import { assignedPort } from "../../runtime/worker.ts";
+import { type App, pipelineOf } from "../../core/mod.ts";
+import {
+  assignedPort,
+  exitOnSignal,
+  exitOnUncaught,
+  SERVE_RULES,
+  ServeError,
+  type ServeOptions,
+  type Server,
+  startServer,
+} from "../../runtime/mod.ts";
+import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import { CliError, failedTo } from "./errors.ts";
 import { type Flags, parseFlags, serveOptionsFor } from "./flags.ts";
 import { checkHealth } from "./health.ts";
@@ -72,7 +78,7 @@ async function serveUntilSignal(app: App, options: ServeOptions, { onListen, onC
   const exit = exitOnSignal(() => starting.then((server) => server.close()).then(onClose));
   const starting = startServer(app, options, exit);
   const server = await starting;
-  exitOnUncaught(exit, engineOf(app).settings.logger);
+  exitOnUncaught(exit, pipelineOf(app).settings.logger);
   if (assignedPort() !== undefined) return server;
 
   console.log("%s", `${app.name} ${app.version} is listening on ${server.url}`);

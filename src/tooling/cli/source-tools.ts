@@ -1,7 +1,6 @@
 import { extname } from "node:path";
-import type { App } from "../../app.ts";
-import type { Description } from "../../description.ts";
-import { isCompiled } from "../../runtime/process.ts";
+import type { App, Description } from "../../core/mod.ts";
+import { isCompiled } from "../../runtime/mod.ts";
 import { CliError } from "./errors.ts";
 
 /** The parts of the package that load the TypeScript compiler, by folder. */

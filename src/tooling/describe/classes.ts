@@ -1,7 +1,6 @@
 import ts from "typescript";
-import { defaultControllerName } from "../../controller/naming.ts";
-import { ownDeclarations } from "../../controller/declarations.ts";
-import type { ControllerInfo } from "../../routing/table.ts";
+import { defaultControllerName, ownDeclarations } from "../../controller/mod.ts";
+import type { ControllerInfo } from "../../core/mod.ts";
 import { formatPlace, placeOf } from "./places.ts";
 import { lineageOf, type Warn } from "./type-facts.ts";
 

@@ -1,8 +1,7 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { type App, engineOf } from "../../app.ts";
-import type { Description } from "../../description.ts";
-import { stringifyYaml } from "../../yaml.ts";
+import { type App, type Description, pipelineOf } from "../../core/mod.ts";
+import { stringifyYaml } from "../../yaml/mod.ts";
 import { formatPlace, toPath } from "./places.ts";
 import { type DescribeOptions, readSource } from "./source.ts";
 
@@ -10,7 +9,7 @@ const HEADER = "# Written by gen-description. To change it, edit the source and 
 
 /** Describes an app from its source. What cannot be described is a warning to the app's logger, with file and line. */
 export async function generateDescription(app: App, options: DescribeOptions = {}): Promise<Description> {
-  const { logger } = engineOf(app).settings;
+  const { logger } = pipelineOf(app).settings;
   const { description, warnings } = await readSource(app.table, options);
   for (const { place, message } of warnings) logger.warn(place ? `${formatPlace(place)}: ${message}` : message);
   return description;
@@ -35,7 +34,7 @@ export async function writeDescription(app: App, path?: string | URL, options?: 
 }
 
 function configuredLocation(app: App): string | URL {
-  const source = engineOf(app).settings.descriptionSource;
+  const source = pipelineOf(app).settings.descriptionSource;
   if (typeof source === "string" || source instanceof URL) return source;
   throw new TypeError("Cannot tell where to write the description, as the app was given it as a value: pass a path");
 }

@@ -1,6 +1,5 @@
 import * as model from "ts-json-schema-generator";
-import type { JsonSchema } from "../../description.ts";
-import { mapDeep, tidyTuple } from "../../schema/mod.ts";
+import { type JsonSchema, mapDeep, tidyTuple } from "../../schema/mod.ts";
 
 /** A node for ts-json-schema-generator's type model that is written as the given JSON Schema. */
 export class RawSchemaType extends model.BaseType {

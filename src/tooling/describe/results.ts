@@ -1,6 +1,5 @@
 import ts from "typescript";
-import type { ResultDescription } from "../../description.ts";
-import type { ActionInfo } from "../../routing/table.ts";
+import type { ActionInfo, ResultDescription } from "../../core/mod.ts";
 import type { SourceMethod } from "./classes.ts";
 import { builtInClassesOf, hasWellKnownSymbol, isUnresolved, leavesOf, membersOf } from "./type-facts.ts";
 import type { WireTypes } from "./wire-types.ts";

@@ -2,13 +2,15 @@ import { realpath } from "node:fs/promises";
 import { argv } from "node:process";
 import type ts from "typescript";
 import {
+  type ActionInfo,
   type ControllerDescription,
+  type ControllerInfo,
   type Description,
   DESCRIPTION_VERSION,
   type MethodDescription,
-} from "../../description.ts";
-import { checkOptions, is } from "../../options.ts";
-import type { ActionInfo, ControllerInfo, RouteTable } from "../../routing/table.ts";
+  type RouteTable,
+} from "../../core/mod.ts";
+import { checkOptions, is } from "../../util/mod.ts";
 import { ClassIndex, type SourceClass } from "./classes.ts";
 import { type Comment, commentAbove, parseComment } from "./comments.ts";
 import { placeOf, toPath, type Warning } from "./places.ts";

@@ -1,7 +1,6 @@
 import * as model from "ts-json-schema-generator";
 import ts from "typescript";
-import type { JsonSchema } from "../../description.ts";
-import { wireForm } from "../../schema/mod.ts";
+import { type JsonSchema, wireForm } from "../../schema/mod.ts";
 import { annotationsOf } from "./annotations.ts";
 import { createWriter, RawSchemaType, union } from "./model.ts";
 import { Names } from "./names.ts";

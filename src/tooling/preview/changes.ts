@@ -1,5 +1,5 @@
 import { watch } from "node:fs";
-import type { ServerEvent } from "../../http/sse.ts";
+import type { ServerEvent } from "../../http/mod.ts";
 
 // An editor saves in several steps, and the file is whole only after the last.
 const DEBOUNCE_MS = 50;

@@ -1,8 +1,7 @@
-import type { App } from "../../app.ts";
-import { sse } from "../../http/sse.ts";
-import { checkOptions, is } from "../../options.ts";
-import type { RequestContext } from "../../pipeline/context.ts";
+import type { App, RequestContext } from "../../core/mod.ts";
+import { sse } from "../../http/mod.ts";
 import { mountedServers } from "../../mcp/mod.ts";
+import { checkOptions, is } from "../../util/mod.ts";
 import { folderChanges } from "./changes.ts";
 import { previewerPage, sandboxPage } from "./pages.ts";
 

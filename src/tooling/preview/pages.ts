@@ -1,7 +1,6 @@
-import { HttpError } from "../../http/errors.ts";
-import { parseIfJson } from "../../http/json.ts";
-import { PAGE_SCRIPT, SANDBOX_SCRIPT, STYLES } from "./bundle.generated.ts";
+import { HttpError, parseIfJson } from "../../http/mod.ts";
 import type { Config } from "./config.ts";
+import { PAGE_SCRIPT, SANDBOX_SCRIPT, STYLES } from "./bundle.generated.ts";
 
 // A host, as CSP writes one. Anything else could add a keyword or a directive to the policy.
 const HOST_SOURCE = /^((https?|wss?):\/\/)?(\*\.)?[\w-]+(\.[\w-]+)*(:(\d+|\*))?(\/[\w\-./~%@+]*)?$/i;

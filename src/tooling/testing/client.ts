@@ -1,10 +1,9 @@
-import { type App, engineOf } from "../../app.ts";
-import type { Controller } from "../../controller/controller.ts";
-import { checkOptions, is, type Rules } from "../../options.ts";
+import { type App, type Controller, pipelineOf } from "../../core/mod.ts";
+import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import { CookieJar } from "./cookie-jar.ts";
 import { buildRequest, combineHeaders, type TestRequestInit } from "./request.ts";
 import { readBody, ResponseError } from "./response-error.ts";
-import { type Connection, TestHost } from "./test-host.ts";
+import { type Connection, TestAdapter } from "./test-adapter.ts";
 import type { TestSocket } from "./test-socket.ts";
 import { type TypedCalls, typedCalls } from "./typed-calls.ts";
 
@@ -41,7 +40,7 @@ export interface TestClient {
   /** Opens a WebSocket, or rejects with a `ResponseError`. */
   socket(path: string | URL, init?: Pick<TestRequestInit, "headers" | "query">): Promise<TestSocket>;
   /** A controller's routes as functions, which resolve to the body, or reject with a `ResponseError` from 400 up. */
-  of<Instance extends Controller>(controller: new (exchange: never) => Instance): TypedCalls<Instance>;
+  of<Instance extends Controller>(controller: new (context: never) => Instance): TypedCalls<Instance>;
 }
 
 export const CLIENT_RULES: Rules<TestClientOptions> = { baseUrl: is.location, headers: is.anything, clientIp: is.text };
@@ -57,7 +56,7 @@ const HANDSHAKE = {
 export function testClient(app: App, options: TestClientOptions = {}): TestClient {
   checkOptions("testClient", options, CLIENT_RULES);
   const { baseUrl = "http://localhost", clientIp: address = "127.0.0.1" } = options;
-  const answer = engineOf(app).listener(new TestHost());
+  const answer = pipelineOf(app).listener(new TestAdapter());
   const jar = new CookieJar();
 
   const send = async (path: string | URL, init: TestRequestInit = {}, connection: Connection = { address }) => {

@@ -1,4 +1,4 @@
-import { parseSetCookie } from "../../http/cookies.ts";
+import { parseSetCookie } from "../../http/mod.ts";
 
 interface StoredCookie {
   readonly name: string;

@@ -1,5 +1,5 @@
-import type { App } from "../../app.ts";
-import { checkOptions, is, type Rules } from "../../options.ts";
+import type { App } from "../../core/mod.ts";
+import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import { CLIENT_RULES, testClient, type TestClientOptions } from "./client.ts";
 import { headerValue, type JsonObject, type Message, messagesOf } from "./mcp-transport.ts";
 

@@ -1,4 +1,4 @@
-import { toJson } from "../../http/json.ts";
+import { toJson } from "../../http/mod.ts";
 
 /** A request's options: those of `fetch`, and shorter ways to give a query or a body. */
 export interface TestRequestInit extends RequestInit {

@@ -1,5 +1,4 @@
-import { ManagedSocket } from "../../runtime/managed-socket.ts";
-import type { Opener } from "../../runtime/socket-host.ts";
+import { ManagedSocket, type Opener } from "../../runtime/mod.ts";
 
 type Message = string | ArrayBuffer;
 

@@ -1,10 +1,13 @@
-import type { App, MethodName } from "../../app.ts";
-import type { Controller } from "../../controller/controller.ts";
-import type { Redirect, Reply } from "../../http/results.ts";
-import type { EventStream } from "../../http/sse.ts";
-import { paramText } from "../../params/to-text.ts";
-import { inputFor, pathFor } from "../../routing/path-for.ts";
-import type { ActionInfo } from "../../routing/table.ts";
+import {
+  type ActionInfo,
+  type App,
+  type Controller,
+  inputFor,
+  type MethodName,
+  paramText,
+  pathFor,
+} from "../../core/mod.ts";
+import type { EventStream, Redirect, Reply } from "../../http/mod.ts";
 import { schemaOf } from "../../schema/mod.ts";
 import { combineHeaders, type TestRequestInit } from "./request.ts";
 import { readBody, ResponseError } from "./response-error.ts";
@@ -43,7 +46,7 @@ type Send = (path: string, init: TestRequestInit) => Promise<Response>;
 
 export function typedCalls<Instance extends Controller>(
   app: App,
-  controller: new (exchange: never) => Instance,
+  controller: new (context: never) => Instance,
   send: Send,
 ): TypedCalls<Instance> {
   const info = app.table.controllers.find((info) => info.class === controller);

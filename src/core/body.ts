@@ -1,0 +1,98 @@
+import {
+  checkDepth,
+  checkYamlSize,
+  type Codecs,
+  essenceOf,
+  Fields,
+  HttpError,
+  malformedBody,
+  parseJson,
+  type ParserEntry,
+  parserFor,
+  readBytes,
+  readForm,
+  readText,
+} from "../http/mod.ts";
+import { type Schema, schemaOf, TextReader } from "../schema/mod.ts";
+import { clip, type MaybePromise } from "../util/mod.ts";
+import type { Context } from "./context.ts";
+import type { Limits } from "./settings.ts";
+import type { ActionInfo } from "./table.ts";
+
+/** Reads, parses and checks the body of one route. */
+export class BodyReader {
+  readonly #schema: Schema;
+  readonly #text: TextReader;
+  readonly #exactIntegers: boolean;
+  readonly #takesText: boolean;
+
+  constructor(private readonly action: ActionInfo, private readonly codecs: Codecs, private readonly limits: Limits) {
+    this.#schema = schemaOf(action.body);
+    this.#text = new TextReader(this.#schema, limits.jsonDepth);
+    this.#exactIntegers = this.#schema.adapter.has("bigint");
+    this.#takesText = this.#schema.kinds.some((kind) => !["object", "intersection", "array", "null"].includes(kind));
+  }
+
+  /** Hands `use` the parsed body, `Fields` for a form, or `undefined`. `atHand` is its text, if that is known. */
+  parse<Result>(
+    context: Context,
+    atHand: string | undefined,
+    use: (content: unknown) => MaybePromise<Result>,
+  ): MaybePromise<Result> {
+    const { action, limits } = this;
+    const type = context.header("content-type");
+    const parser = parserFor(this.codecs, type);
+    const limit = action.maxBodyBytes ?? limits.bodyBytes;
+    switch (parser?.reads) {
+      case "json":
+        // A code unit takes at most three bytes, so most text needs no measuring.
+        if (atHand !== undefined && atHand.length * 3 <= limit) return use(this.#parseJson(atHand));
+        return readText(context, type, limit, (text) => use(this.#parseJson(text)));
+      case "form":
+        return readForm(context, limits, action.maxBodyBytes).then(use);
+      case "text":
+        return readText(context, type, limit, (text) => this.#parseWith(parser, text).then(use));
+      case "bytes":
+        return readBytes(context, limit).then((bytes) => this.#parseWith(parser, bytes)).then(use);
+      case "plain":
+        if (this.#takesText) return readText(context, type, limit, (text) => use(this.#text.convert(text)));
+    }
+    if (context.request.body === null || context.header("content-length") === "0") return use(undefined);
+    const accepted = action.controller.consumes.filter((type) => type !== "text/plain" || this.#takesText).join(", ");
+    throw new HttpError(415, `Cannot read a body of type "${clip(essenceOf(type!))}": send ${accepted}`, {
+      headers: { accept: accepted },
+    });
+  }
+
+  /** Gives what the action receives, or `Invalid`. */
+  decode(parsed: unknown): unknown {
+    if (parsed instanceof Fields) return this.#text.readForm(parsed);
+    return parsed === undefined ? this.#schema.absent(this.action.bodyRequired) : this.#schema.decode(parsed);
+  }
+
+  #parseJson(text: string): unknown {
+    try {
+      return text === "" ? undefined : parseJson(text, this.limits.jsonDepth, this.#exactIntegers);
+    } catch (error) {
+      throw unreadable("JSON", error);
+    }
+  }
+
+  async #parseWith(parser: ParserEntry & { parse: unknown }, content: string | Uint8Array): Promise<unknown> {
+    if (content.length === 0) return undefined;
+    try {
+      if (typeof content === "string" && this.action.maxBodyBytes === undefined) checkYamlSize(parser, content);
+      const value = await (parser.parse as (content: unknown) => unknown)(content);
+      checkDepth(value, this.limits.jsonDepth);
+      return value;
+    } catch (error) {
+      throw error instanceof HttpError ? error : unreadable(parser.type, error);
+    }
+  }
+}
+
+function unreadable(format: string, error: unknown): Error {
+  // Parsers go on to quote the source, over several lines.
+  const [reason] = String(error instanceof Error ? error.message : error).split(/:?\n/, 1);
+  return malformedBody(`Cannot read it as ${format}: ${reason}`);
+}

@@ -1,0 +1,158 @@
+import { discardBody, editable, HttpError, markPersonal, mergeHeaders, type ServerSocket } from "../http/mod.ts";
+import { andThen, isThenable, type MaybePromise } from "../util/mod.ts";
+import { BodyReader } from "./body.ts";
+import type { Context } from "./context.ts";
+import { refusalOf, runAround, type Step } from "./filters.ts";
+import { type Guard, guardsFor } from "./guards.ts";
+import { ActionReader, type Arguments, type InputSource, ParamsReader } from "./input.ts";
+import type { Operation } from "./operation.ts";
+import { problemFor } from "./problem.ts";
+import { type AnyResponse, endingOnShutdown, Renderer, TextResponse } from "./response.ts";
+import type { Settings } from "./settings.ts";
+import type { FilterInfo } from "./table.ts";
+
+/**
+ * Runs one operation: guards, before filters, params and body, around filters, the action, after filters, rendering.
+ * All that is the same for every request is worked out once, here in the constructor.
+ */
+export class OperationHandler {
+  readonly #operation: Operation;
+  readonly #guards: readonly Guard[];
+  readonly #before: readonly Step[];
+  readonly #around: readonly Step[];
+  readonly #after: readonly Step[];
+  readonly #action: Step;
+  /** By the prototype of the errors that each answers. */
+  readonly #rescues: ReadonlyMap<unknown, Step & { readonly status: number }>;
+  readonly #reader: ActionReader;
+  readonly #renderer: Renderer;
+
+  constructor(operation: Operation, settings: Settings) {
+    const { info, codecs, methods } = operation;
+    const stepFor = ({ method, params }: Pick<FilterInfo, "method" | "params">): Step => ({
+      label: `${info.controller.className}.${method}`,
+      method: methods[method],
+      params: new ParamsReader(params, info, settings.limits),
+    });
+    const filters = (kind: FilterInfo["kind"]) => info.filters.filter((filter) => filter.kind === kind).map(stepFor);
+
+    this.#operation = operation;
+    this.#guards = guardsFor(info, settings);
+    this.#before = filters("before");
+    this.#around = filters("around");
+    this.#after = filters("after");
+    this.#action = stepFor({ method: info.name, params: operation.forwards ? [] : info.params });
+    this.#rescues = new Map(info.rescues.map((it) => [it.errorClass.prototype, { ...stepFor(it), status: it.status }]));
+    const readers = [this.#action, ...this.#around, ...this.#after].map(({ params }) => params);
+    const body = info.body && !operation.forwards ? new BodyReader(info, codecs, settings.limits) : undefined;
+    this.#reader = new ActionReader(info, readers, body, settings.limits);
+    this.#renderer = new Renderer(operation);
+  }
+
+  /** Never throws or rejects. */
+  handle(context: Context, source: InputSource): MaybePromise<AnyResponse> {
+    context.action = this.#operation.info;
+    if (context.call) context.call.skipped = true;
+    let instance: unknown;
+    let response: MaybePromise<AnyResponse>;
+    try {
+      instance = this.#operation.instantiate(context, source);
+      response = this.#admit(context, source, instance, 0);
+    } catch (error) {
+      return this.#rescue(context, source, instance, error);
+    }
+    if (!(response instanceof Promise)) return finish(context, response);
+    return response.then((ready) => finish(context, ready), (error) => this.#rescue(context, source, instance, error));
+  }
+
+  /** Runs the guards and then the before filters, from the one at `from`. The body is read only if all of them pass. */
+  #admit(context: Context, source: InputSource, instance: unknown, from: number): MaybePromise<AnyResponse> {
+    const guards = this.#guards;
+    for (let at = from; at < guards.length + this.#before.length; at++) {
+      const filter = at < guards.length ? undefined : this.#before[at - guards.length];
+      const result = filter ? filter.method.call(instance, filter.params.read(source)) : guards[at](context);
+      if (result === undefined) continue;
+      if (!isThenable(result)) return endingOnShutdown(context, refusalOf(filter, result)!);
+      return Promise.resolve(result).then((settled) => {
+        const refusal = refusalOf(filter, settled);
+        return refusal ? endingOnShutdown(context, refusal) : this.#admit(context, source, instance, at + 1);
+      });
+    }
+    this.#renderer.checkAccept(context);
+    return this.#reader.read(context, source, (args) => this.#runAction(context, instance, args));
+  }
+
+  /** `args` holds the arguments of the action, then those of each around filter and each after filter. */
+  #runAction(context: Context, instance: unknown, args: readonly Arguments[]): MaybePromise<AnyResponse> {
+    const result = args.length === 1
+      ? this.#invoke(context, instance, args[0])
+      : runAround(context, instance, this.#around, this.#after, args.slice(1), () =>
+        this.#invoke(context, instance, args[0]));
+    if (!isThenable(result)) return this.#renderer.result(context, result);
+    return Promise.resolve(result).then((settled) => this.#renderer.result(context, settled));
+  }
+
+  #invoke(context: Context, instance: unknown, args: Arguments): unknown {
+    const { method } = this.#action;
+    if (context.call) context.call.skipped = false;
+    if (this.#operation.info.kind !== "socket") return method.call(instance, args);
+    return admitSocket(context, (socket) => method.call(instance, args, socket));
+  }
+
+  /** Answers an error with the `@Rescue` of its nearest class, or else as a problem document. */
+  #rescue(context: Context, source: InputSource, instance: unknown, error: unknown): MaybePromise<AnyResponse> {
+    const unhandled = (error: unknown): AnyResponse => {
+      context.pendingResponse?.forgetContent();
+      return problemFor(context, error);
+    };
+    let rescue;
+    for (let link = error; instance && !rescue && link instanceof Object; link = Object.getPrototypeOf(link)) {
+      rescue = this.#rescues.get(link);
+    }
+    const answer = async ({ method, params, status }: Step & { status: number }): Promise<AnyResponse> => {
+      context.pendingResponse?.forgetContent();
+      const result = await method.call(instance, error, params.read(source));
+      if (error instanceof HttpError && error.headers) mergeHeaders(context.response.headers, error.headers);
+      return await this.#renderer.rescued(context, result, status);
+    };
+    return andThen(rescue ? answer(rescue).catch(unhandled) : unhandled(error), (ready) => finish(context, ready));
+  }
+}
+
+/** The upgrade itself comes last, once after filters and middleware have had their say on this response. */
+function admitSocket(context: Context, run: (socket: ServerSocket) => unknown): Response {
+  context.inActionContext = context.adapter.asyncContext.capture();
+  context.onSocket = async (socket) => {
+    try {
+      await run(socket);
+    } catch (error) {
+      context.report(error);
+      socket.close(1011, "Internal error");
+    }
+  };
+  return new Response(null, { status: 101 });
+}
+
+/** Saves the session, and adds the cookies and headers that the controller set. Never throws or rejects. */
+function finish(context: Context, response: AnyResponse): MaybePromise<AnyResponse> {
+  if (!context.openSession) return withPendingHeaders(context, response);
+  return context.openSession.save(context.response.cookies).then(() => response, (error) => {
+    discardBody(response);
+    context.response.forgetContent();
+    return problemFor(context, error);
+  }).then((ready) => withPendingHeaders(context, ready));
+}
+
+function withPendingHeaders(context: Context, answer: AnyResponse): AnyResponse {
+  if (!context.pendingResponse && !context.readsCookies) return answer;
+  try {
+    const response = answer instanceof TextResponse ? answer : editable(answer);
+    const pending = context.response.headers;
+    if (response.headers) mergeHeaders(response.headers, pending);
+    else (response as TextResponse).headers = pending;
+    if (context.readsCookies) markPersonal(response.headers!);
+    return response;
+  } catch (error) {
+    return problemFor(context, error);
+  }
+}

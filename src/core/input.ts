@@ -1,0 +1,218 @@
+import {
+  checkDepth,
+  decodeSegment,
+  Fields,
+  hasForm,
+  InvalidParamError,
+  isWrite,
+  limitedBody,
+  MissingParamError,
+  type ParamIssue,
+  parseIfJson,
+  readForm,
+  splitList,
+  tooLarge,
+  withRoundedIntegers,
+} from "../http/mod.ts";
+import { Invalid, type Raw, type Schema, schemaOf, TextReader } from "../schema/mod.ts";
+import type { MaybePromise } from "../util/mod.ts";
+import type { BodyReader } from "./body.ts";
+import type { Context } from "./context.ts";
+import { isSameInput } from "./params.ts";
+import { paramText } from "./path-for.ts";
+import type { Limits } from "./settings.ts";
+import type { ActionInfo, ParamInfo } from "./table.ts";
+
+/** What a method receives. */
+export type Arguments = Record<string, unknown>;
+
+/** A value that came as JSON, and so has a type already. */
+export class Json {
+  constructor(readonly value: unknown) {}
+}
+
+/** A value as it was sent: text or a file, the items of a list, or JSON. */
+export type RawValue = Raw | readonly Raw[] | Json;
+
+/** Where the values of one request come from. Conversion, defaults, limits and errors all come after this. */
+export interface InputSource {
+  /** The value of one input. `asList` asks for text to be split into items. */
+  find(input: ParamInfo, asList: boolean, form: Fields | undefined): RawValue | undefined;
+  /** The body, if it is at hand and need not be read from the `Request`. */
+  readonly bodyText?: string | undefined;
+  /** The size of an upload that came some other way than in the body. */
+  readonly uploadBytes?: number;
+}
+
+/** The values of an HTTP request: in a header, or else in the path, the query and the form, in that order. */
+export class RequestSource implements InputSource {
+  constructor(private readonly context: Context) {}
+
+  find({ name, in: place }: ParamInfo, asList: boolean, form: Fields | undefined): RawValue | undefined {
+    const { context } = this;
+    if (place === "header") {
+      const text = context.header(name.toLowerCase()) ?? undefined;
+      return asList ? splitList(name, text)?.map((item) => item.trim()) : text;
+    }
+    const captured = place === "path" ? context.capture(name) : undefined;
+    if (captured !== undefined) {
+      return asList
+        ? splitList(name, captured).map((item) => decodeSegment(name, item))
+        : decodeSegment(name, captured);
+    }
+    return asList ? context.query.list(name) ?? form?.list(name) : context.query.first(name) ?? form?.first(name);
+  }
+}
+
+/** Reads the body, and the arguments of the methods that may see it: the action and its around and after filters. */
+export class ActionReader {
+  readonly #body: BodyReader | undefined;
+  /** The params that form data could supply. */
+  readonly #formParams: readonly ParamInfo[];
+  readonly #takesFiles: boolean;
+
+  constructor(
+    private readonly action: ActionInfo,
+    private readonly methods: readonly ParamsReader[],
+    body: BodyReader | undefined,
+    private readonly limits: Limits,
+  ) {
+    const params = methods.flatMap(({ params }) => params);
+    this.#body = body;
+    this.#formParams = isWrite(action.verb) ? params.filter((param) => param.in !== "header") : [];
+    this.#takesFiles = params.some((param) => param.in === "form");
+  }
+
+  /** Hands `use` the arguments of each method. All are checked first, so that a bad one cannot follow a write. */
+  read<Result>(
+    context: Context,
+    source: InputSource,
+    use: (args: Arguments[]) => MaybePromise<Result>,
+  ): MaybePromise<Result> {
+    const { maxBodyBytes } = this.action;
+    const uploadLimit = maxBodyBytes ?? this.limits.multipartBytes;
+    if (this.#takesFiles && (source.uploadBytes ?? 0) > uploadLimit) throw tooLarge(uploadLimit, "multipartBytes");
+    if (this.#body) return this.#body.parse(context, source.bodyText, (content) => use(this.#check(source, content)));
+
+    const lacks = (param: ParamInfo) => source.find(param, false, undefined) === undefined;
+    if (this.#formParams.length > 0 && hasForm(context) && this.#formParams.some(lacks)) {
+      return readForm(context, this.limits, maxBodyBytes).then((form) => use(this.#check(source, form)));
+    }
+    // Any other body is left to the action, within the route's own limit.
+    if (maxBodyBytes !== undefined && context.request.body && !context.request.bodyUsed) {
+      const { url, method, headers } = context.request;
+      context.request = new Request(url, { method, headers, body: limitedBody(context, maxBodyBytes) });
+    }
+    return use(this.#check(source, undefined));
+  }
+
+  #check(source: InputSource, content: unknown): Arguments[] {
+    const form = content instanceof Fields ? content : undefined;
+    const issues = new Issues();
+    const all = [this.methods[0].collect(source, form, issues)];
+    const body = this.#body?.decode(content);
+    if (body instanceof Invalid) issues.add("body", "body", body);
+    else if (body !== undefined) all[0].body = body;
+    for (let at = 1; at < this.methods.length; at++) all.push(this.methods[at].collect(source, form, issues));
+    issues.throwIfAny();
+    return all;
+  }
+}
+
+/** Reads the params of one method. */
+export class ParamsReader {
+  readonly #readers: readonly ParamReader[];
+
+  constructor(readonly params: readonly ParamInfo[], action: ActionInfo, limits: Limits) {
+    this.#readers = params.map((param) => new ParamReader(param, action, limits.jsonDepth));
+  }
+
+  /** For a method that runs without the body: a before filter or an error handler. */
+  read(source: InputSource): Arguments {
+    const issues = new Issues();
+    const args = this.collect(source, undefined, issues);
+    issues.throwIfAny();
+    return args;
+  }
+
+  collect(source: InputSource, form: Fields | undefined, issues: Issues): Arguments {
+    const args: Arguments = {};
+    for (const reader of this.#readers) {
+      const value = reader.read(source, form);
+      if (value instanceof Invalid) issues.add(reader.param.name, reader.param.in, value);
+      else if (value !== undefined || reader.shadows) args[reader.param.key] = value;
+    }
+    return args;
+  }
+}
+
+/** Converts and checks one param, whichever source it comes from. */
+class ParamReader {
+  /** True for a key such as `constructor`, which must not be found on the prototype when the param is absent. */
+  readonly shadows: boolean;
+  /** The input that callers are told of. Two methods may read one input, each with its own schema. */
+  readonly #input: ParamInfo;
+  readonly #schema: Schema;
+  readonly #text: TextReader;
+  readonly #takesBigInt: boolean;
+
+  constructor(readonly param: ParamInfo, action: ActionInfo, private readonly jsonDepth: number) {
+    this.shadows = param.key in Object.prototype;
+    this.#input = action.inputs.find((input) => isSameInput(input, param))!;
+    this.#schema = schemaOf(param.schema);
+    this.#text = new TextReader(this.#schema, jsonDepth, param.options, param.required);
+    this.#takesBigInt = this.#schema.adapter.has("bigint");
+  }
+
+  /** Gives the value, `undefined` for an absent optional one, or `Invalid`. */
+  read(source: InputSource, form: Fields | undefined): unknown {
+    const asList = this.#text.convertList !== undefined;
+    const raw = source.find(this.#input, asList, form);
+    if (raw instanceof Json) return this.#readJson(raw.value);
+    return asList ? this.#text.readList(raw as Raw[] | undefined) : this.#text.read(raw as Raw | undefined);
+  }
+
+  /** A value that fits is taken as it is. Text that does not is read as it would be in a URL. */
+  #readJson(given: unknown): unknown {
+    const { param } = this;
+    if (this.#text.takesAnyText && typeof given === "string") return given;
+    if (given === null && !this.#schema.adapter.nullable) return this.#schema.absent(param.required);
+    try {
+      // In a URL, each item of a list has the whole depth to itself.
+      checkDepth(given, this.jsonDepth, this.#text.convertList ? 0 : 1);
+    } catch (error) {
+      return Invalid.because(`Cannot read it: ${(error as Error).message}`);
+    }
+    const value = this.#takesBigInt ? given : withRoundedIntegers(given);
+    if (value === null || !param.options.convert) {
+      const decoded = this.#schema.decode(value);
+      const mayBeText = typeof value === "string" || param.schema !== this.#input.schema;
+      if (!(decoded instanceof Invalid && mayBeText)) return decoded;
+    }
+    const text = paramText(this.#input, value);
+    if (!this.#text.convertList) return this.#text.read(text);
+    if (text.startsWith("[")) return this.#schema.decode(parseIfJson(text, this.jsonDepth + 1, false));
+    // An object in JSON has commas of its own.
+    return this.#text.readList(text.startsWith("{") ? [text] : splitList(param.name, text));
+  }
+}
+
+/** Gathers the faults of one request, so that the caller hears of them all at once. */
+export class Issues {
+  #issues: ParamIssue[] | undefined;
+  #allMissing = true;
+
+  add(name: string, place: ParamIssue["in"], { faults }: Invalid): void {
+    for (const { path, message, missing } of faults) {
+      const field = place === "body" && path[0] === "." ? path.slice(1) : name + path;
+      (this.#issues ??= []).push({ name: field, in: place, message });
+      this.#allMissing &&= missing;
+    }
+  }
+
+  throwIfAny(): void {
+    if (this.#issues) {
+      throw this.#allMissing ? new MissingParamError(this.#issues) : new InvalidParamError(this.#issues);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+// Operations, the router, the pipeline and the app. It uses Web APIs only, and knows nothing of MCP or OpenAPI.
+
+export {
+  type AsyncContext,
+  asyncContext,
+  fetchAdapter,
+  type RunInContext,
+  type ServerAdapter,
+  type Upgrade,
+} from "./adapter.ts";
+export { type App, buildApp, type MethodName, pipelineOf } from "./app.ts";
+export { type Call, CALL_ACCEPT, CallContext, Text } from "./call.ts";
+export { Context } from "./context.ts";
+export { contextOf, Controller, type ControllerClass } from "./controller.ts";
+export {
+  type ControllerDescription,
+  describedMethod,
+  type Description,
+  DESCRIPTION_VERSION,
+  type MethodDescription,
+  type ResultDescription,
+} from "./description.ts";
+export { type InputSource, Json } from "./input.ts";
+export { type CallLabel, httpOnly, type Middleware, type RequestContext } from "./middleware.ts";
+export {
+  defineGroup,
+  type Implementation,
+  type OperationDefinition,
+  type OperationGroup,
+  type RouteSpec,
+  settingUp,
+} from "./operation.ts";
+export type { Params } from "./params.ts";
+export { inputFor, paramText, pathFor } from "./path-for.ts";
+export { formatPattern, formsOf, parsePattern } from "./pattern.ts";
+export { Pipeline } from "./pipeline.ts";
+export { problemFor } from "./problem.ts";
+export { type AnyResponse, TextResponse, toResponse } from "./response.ts";
+export { resultSchema, sentSchema } from "./result-schema.ts";
+export { ANY_VERB } from "./router.ts";
+export { type AppOptions, type Limits, resolveSettings } from "./settings.ts";
+export { streamFor } from "./stream.ts";
+export type {
+  ActionInfo,
+  Annotation,
+  ControllerInfo,
+  ErrorClass,
+  FilterInfo,
+  ParamInfo,
+  RouteTable,
+  Segment,
+  Verb,
+} from "./table.ts";

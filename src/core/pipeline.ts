@@ -1,0 +1,199 @@
+import { discardBody, editable, HttpError, mergeHeaders } from "../http/mod.ts";
+import type { MaybePromise } from "../util/mod.ts";
+import { fetchAdapter, type ServerAdapter } from "./adapter.ts";
+import { type Call, CallContext } from "./call.ts";
+import { Context } from "./context.ts";
+import { OperationHandler } from "./handler.ts";
+import { type InputSource, RequestSource } from "./input.ts";
+import { type Middleware, seesCalls } from "./middleware.ts";
+import type { Operation, OperationGroup } from "./operation.ts";
+import { formatPattern, parsePattern } from "./pattern.ts";
+import { problemFor } from "./problem.ts";
+import { type AnyResponse, TextResponse, toResponse } from "./response.ts";
+import { Router } from "./router.ts";
+import type { Settings } from "./settings.ts";
+import type { ActionInfo, RouteTable } from "./table.ts";
+
+/** Answers the requests of one route. It never throws or rejects. */
+type Route = (context: Context, source: InputSource) => MaybePromise<AnyResponse>;
+
+/** Takes each request, from a server or from inside the process, through the middleware to its route. */
+export class Pipeline {
+  readonly settings: Settings;
+  readonly table: RouteTable;
+  /** What `mountMcp` and `mountOpenApi` registered, for the command line and the previewer to find. */
+  readonly mounted: Map<symbol, unknown[]> = new Map();
+  readonly #router = new Router<Route>();
+  readonly #routes = new Map<ActionInfo, Route>();
+  readonly #plainRoutes: RouteTable["plainRoutes"][number][] = [];
+  /** The middleware without what is `httpOnly`. */
+  readonly #callMiddleware: readonly Middleware[];
+
+  constructor(settings: Settings, groups: readonly OperationGroup[]) {
+    this.settings = settings;
+    this.#callMiddleware = settings.middleware.filter(seesCalls);
+    for (const { operations } of groups) for (const operation of operations) this.#add(operation);
+    this.table = Object.freeze({
+      controllers: Object.freeze(groups.map(({ info }) => info)),
+      routes: Object.freeze([...this.#routes.keys()].filter(({ kind }) => kind !== "unrouted")),
+      plainRoutes: this.#plainRoutes,
+    });
+  }
+
+  /** The function that a server calls for each request. It never throws or rejects. */
+  listener<Connection>(
+    adapter: ServerAdapter<Connection>,
+  ): (request: Request, from: Connection) => MaybePromise<Response> {
+    const { isolate } = adapter.asyncContext;
+    return (request, connection) =>
+      isolate(() => {
+        const context = new Context(this.settings, adapter, connection, request);
+        const response = this.#run(context, new RequestSource(context), this.settings.middleware);
+        return response instanceof Promise ? response.then((ready) => send(context, ready)) : send(context, response);
+      });
+  }
+
+  /** Runs an in-process request. It never throws or rejects. */
+  call(call: Call): MaybePromise<AnyResponse> {
+    const context = new CallContext(call);
+    try {
+      context.checkValues();
+    } catch (error) {
+      return problemFor(context, error);
+    }
+    return this.#run(context, context, this.#callMiddleware);
+  }
+
+  /** Every request passes here, whoever made it. */
+  #run(context: Context, source: InputSource, middleware: readonly Middleware[]): MaybePromise<AnyResponse> {
+    return middleware.length === 0 ? this.#route(context, source) : this.#wrap(context, source, middleware, 0);
+  }
+
+  /** Runs the middleware from `depth` on, with the route inside it. */
+  async #wrap(context: Context, source: InputSource, chain: readonly Middleware[], depth: number): Promise<Response> {
+    try {
+      if (depth === chain.length) return forMiddleware(context, await this.#route(context, source));
+      const middleware = chain[depth];
+      let inner: Response | undefined;
+      const next = async (request: Request = context.request): Promise<Response> => {
+        if (inner) context.restart();
+        context.passOn(request, depth);
+        return inner = await this.#wrap(context, source, chain, depth + 1);
+      };
+      const response = await middleware(context.request, next, context.view);
+      if (response instanceof Response) return response === inner ? response : editable(response);
+      const label = middleware.name
+        ? `"${middleware.name}"`
+        : `at index ${this.settings.middleware.indexOf(middleware)}`;
+      throw new TypeError(`The middleware ${label} returned no Response: return what next() gives`);
+    } catch (error) {
+      return forMiddleware(context, await this.#refuse(context, error));
+    }
+  }
+
+  #route(context: Context, source: InputSource): MaybePromise<AnyResponse> {
+    try {
+      const target = context instanceof CallContext ? context.target : undefined;
+      const route = target ? this.#routeOfCall(context as CallContext, target) : match(this.#router, context);
+      if (route) return route(context, source);
+      const allow = this.#router.verbsAt(context.path).join(", ");
+      throw allow ? new HttpError(405, `Use ${allow}`, { headers: { allow } }) : new HttpError(404);
+    } catch (error) {
+      return this.#refuse(context, error);
+    }
+  }
+
+  /** A call names its route, so no value can make another run. Middleware may change the path, within that route. */
+  #routeOfCall(context: CallContext, target: ActionInfo): Route {
+    const route = this.#routes.get(target)!;
+    if (!context.isRewritten) return route;
+    let router = this.#router;
+    if (target.kind === "unrouted") (router = new Router()).add(target.verb, target.segments, route, target.name);
+    if (match(router, context) === route) return route;
+    throw new HttpError(403, `Cannot run ${context.call.label.name}: middleware sent the request to another route`);
+  }
+
+  /** Answers an error that reached no controller, in the shape that `onError` gives it. */
+  #refuse(context: Context, error: unknown): MaybePromise<AnyResponse> {
+    const { onError } = this.settings;
+    if (!onError || !(error instanceof HttpError)) return problemFor(context, error);
+    return Promise.try(() => onError(error, context.request)).then((answer) => {
+      if (!answer) return problemFor(context, error);
+      const response = editable(answer);
+      if (error.headers) mergeHeaders(response.headers, error.headers);
+      return response;
+    }).catch((second) => problemFor(context, second));
+  }
+
+  #add(operation: Operation): void {
+    const { info } = operation;
+    // Planned at its first request, so that start-up does not pay for routes that nobody calls.
+    let handler: OperationHandler | undefined;
+    const route: Route = (context, source) =>
+      (handler ??= new OperationHandler(operation, this.settings)).handle(context, source);
+    this.#routes.set(info, route);
+    if (info.kind === "unrouted") return;
+    this.#router.add(info.verb, info.segments, route, `${info.controller.className}.${info.name}`);
+  }
+
+  /** Adds a plain route: one that is no operation, and so is absent from OpenAPI and MCP. */
+  mount(verb: string, path: string, answer: (context: Context) => MaybePromise<AnyResponse>): void {
+    const segments = parsePattern(path);
+    const route: Route = (context) => {
+      const response = answer(context);
+      return response instanceof Promise ? response.catch((error) => this.#refuse(context, error)) : response;
+    };
+    this.#router.add(verb, segments, route, "a plain route");
+    this.#plainRoutes.push({ verb, path: formatPattern(segments) });
+  }
+
+  /** A context for a request that no server brought, such as a unit test's. It is routed, and nothing has run. */
+  contextFor(request: Request): Context {
+    const context = new Context(this.settings, fetchAdapter, undefined, request);
+    const route = match(this.#router, context);
+    context.action = this.table.routes.find((info) => this.#routes.get(info) === route);
+    return context;
+  }
+}
+
+/** Finds a request's route, and leaves the text of the path's params in the context. */
+function match(router: Router<Route>, context: Context): Route | undefined {
+  const captures: string[] = [];
+  const found = router.find(context.method, context.path, captures);
+  if (!found) return undefined;
+  context.captures = captures;
+  context.captureNames = found.names;
+  return found.target;
+}
+
+function forMiddleware(context: Context, response: AnyResponse): Response {
+  return response instanceof TextResponse ? toResponse(response, context) : editable(response);
+}
+
+/** The last step of a request: gives the `Response` that the server sends. It never throws. */
+function send(context: Context, answer: AnyResponse): Response {
+  const { adapter, onSocket } = context;
+  let response: Response;
+  try {
+    response = toResponse(answer, context);
+    if (onSocket && response.status === 101) {
+      return adapter.upgrade!(context.received!, context.connection, {
+        headers: response.headers,
+        inContext: context.inActionContext!,
+        open: onSocket,
+        report: (error) => context.report(error),
+      });
+    }
+    if (context.method === "HEAD") {
+      discardBody(response);
+      response = new Response(null, response);
+    }
+  } catch (error) {
+    response = toResponse(problemFor(context, error));
+  }
+  if (!adapter.closing) return response;
+  // Tells the client or proxy to send no further request on this connection.
+  response = editable(response);
+  response.headers.set("connection", "close");
+  return response;
+}

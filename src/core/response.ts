@@ -1,0 +1,171 @@
+import {
+  attachment,
+  discardBody,
+  editable,
+  isWrite,
+  JSON_TYPE,
+  Reply,
+  type ResponderEntry,
+  Responders,
+  toJson,
+  withCharset,
+} from "../http/mod.ts";
+import { type Schema, schemaOf } from "../schema/mod.ts";
+import { andThen, type MaybePromise } from "../util/mod.ts";
+import type { Context } from "./context.ts";
+import type { Operation } from "./operation.ts";
+import { streamFor } from "./stream.ts";
+import type { ActionInfo } from "./table.ts";
+
+type Content = Blob | ArrayBuffer | ArrayBufferView | ReadableStream | AsyncIterable<unknown>;
+
+/** A response whose body is text. An in-process caller reads it as it is, with no `Response` built. */
+export class TextResponse {
+  constructor(
+    readonly status: number,
+    readonly contentType: string | undefined,
+    readonly text: string | null,
+    /** The headers other than `Content-Type`. */
+    public headers: Headers | undefined,
+    /** True if the text is known to be valid JSON. */
+    readonly isJson: boolean = false,
+  ) {}
+}
+
+/** What a route answers with. */
+export type AnyResponse = TextResponse | Response;
+
+/** Turns what one operation's methods return into a response. */
+export class Renderer {
+  readonly #action: ActionInfo;
+  readonly #responders: Responders;
+  /** The responder for the route's `contentType`. */
+  readonly #fixed: ResponderEntry | undefined;
+  readonly #schema: Schema | undefined;
+  readonly #writes: boolean;
+
+  constructor({ info, codecs, forwards }: Operation) {
+    this.#action = info;
+    this.#responders = new Responders(codecs);
+    this.#fixed = info.contentType === undefined ? undefined : this.#responders.fixed(info.contentType);
+    this.#schema = info.response && schemaOf(info.response);
+    this.#writes = isWrite(info.verb) && !forwards;
+  }
+
+  /** Refuses a write before it happens. A read is judged by its result, which may be a file or a stream. */
+  checkAccept(context: Context): void {
+    if (!this.#writes || this.#fixed || this.#responders.pick(context.accept)) return;
+    if (!context.accept!.includes("text/event-stream")) throw this.#responders.notAcceptable();
+  }
+
+  /** Renders what the action returned. */
+  result(context: Context, result: unknown): MaybePromise<AnyResponse> {
+    // An error that was returned by mistake must not pass for a success.
+    if (result instanceof Error) throw result;
+    if (context.notModified) return withoutContent(304, result);
+    const isReply = result instanceof Reply;
+    let value = isReply ? result.value : result;
+    const status = isReply ? result.status : context.pendingResponse?.status ?? this.#action.status;
+    const chosen = context.pendingResponse?.headers.get("content-type");
+    const fixed = chosen ? this.#responders.fixed(chosen) : this.#fixed;
+    const passed = passThrough(context, value, status, chosen ?? this.#action.contentType);
+    if (passed) return passed;
+
+    // A `reply` with a status such as 202 may hold another type than the schema's.
+    const mayBeOtherType = isReply && status! > 201 && status !== this.#action.status;
+    if (this.#schema && !mayBeOtherType) value = this.#schema.encode(value);
+    else if (this.#schema && status! < 300) value = this.#schema.encodeIfAlike(value);
+    const responder = fixed ?? this.#responders.pick(context.accept) ??
+      (this.#writes ? this.#responders.default : null);
+    if (!responder) throw this.#responders.notAcceptable();
+    return this.#write(responder, value, status ?? 200, !fixed);
+  }
+
+  /** Renders what an error handler returned, in the default type if the client accepts none. */
+  rescued(context: Context, result: unknown, declaredStatus: number): MaybePromise<AnyResponse> {
+    const { value, status } = result instanceof Reply ? result : { value: result, status: declaredStatus };
+    const chosen = context.pendingResponse?.headers.get("content-type") ?? undefined;
+    const responder = chosen ? this.#responders.fixed(chosen) : this.#responders.pick(context.accept);
+    return passThrough(context, value, status, chosen) ??
+      this.#write(responder ?? this.#responders.default, value, status, !chosen);
+  }
+
+  #write(responder: ResponderEntry, value: unknown, status: number, negotiated: boolean): MaybePromise<AnyResponse> {
+    const { type, write } = responder;
+    const varies = negotiated && (this.#responders.varies || responder !== this.#responders.default);
+    const headers = varies ? new Headers({ vary: "Accept" }) : undefined;
+    if (write === toJson) return new TextResponse(status, type, toJson(value), headers, true);
+    return andThen(write(value), (body): AnyResponse => {
+      if (typeof body === "string") return new TextResponse(status, type, body, headers);
+      return new Response(body, { status, headers: [["content-type", type], ...headers ?? []] });
+    });
+  }
+}
+
+/** Builds the `Response`, if that has not been done. With the context, it suits the request and the server. */
+export function toResponse(answer: AnyResponse, context?: Context): Response {
+  if (!(answer instanceof TextResponse)) return answer;
+  const { status, contentType, text } = answer;
+  let { headers } = answer;
+  // The server cannot measure a body that it is not given.
+  if (context?.method === "HEAD" && text !== null) {
+    (headers ??= new Headers()).set("content-length", String(new Blob([text]).size));
+  }
+  if (contentType !== undefined && headers === undefined) {
+    const only = (contentType === JSON_TYPE && context?.adapter.jsonHeaders) || { "content-type": contentType };
+    // The default status is left out, since a given one is converted and checked.
+    return new Response(text, status === 200 ? { headers: only } : { status, headers: only });
+  }
+  if (contentType !== undefined) headers!.set("content-type", contentType);
+  return new Response(text, { status, headers });
+}
+
+/** Has an event stream that the app made end when the server closes, which it would otherwise hold up for ever. */
+export function endingOnShutdown(context: Context, response: Response): Response {
+  if (!response.headers.get("content-type")?.startsWith("text/event-stream") || !response.body) return response;
+  const copy = editable(response);
+  return new Response(streamFor(context, copy.body!, true), copy);
+}
+
+/** The response for a result that needs no responder: a `Response`, nothing, bytes or a stream. */
+function passThrough(
+  context: Context,
+  value: unknown,
+  status: number | undefined,
+  type: string | undefined,
+): AnyResponse | undefined {
+  if (status !== undefined && !(status >= 200 && status <= 599)) {
+    throw new RangeError(`Cannot answer with status ${status}: use 200 to 599`);
+  }
+  // Most results are plain data, and are told from the rest in one step.
+  const isSpecial = typeof value === "object" && value !== null && !Array.isArray(value) &&
+    (value.constructor !== Object || Symbol.asyncIterator in value);
+  if (isSpecial && value instanceof Response) return endingOnShutdown(context, value);
+  if (value === undefined || status === 204 || status === 205 || status === 304) {
+    return withoutContent(status ?? 204, value);
+  }
+  return isSpecial && isContent(value) ? contentResponse(context, value, status ?? 200, type) : undefined;
+}
+
+function withoutContent(status: number, unsent: unknown): TextResponse {
+  discardBody(unsent);
+  return new TextResponse(status, undefined, null, undefined);
+}
+
+function isContent(value: object): value is Content {
+  return value instanceof Blob || value instanceof ArrayBuffer || ArrayBuffer.isView(value) ||
+    Symbol.asyncIterator in value;
+}
+
+function contentResponse(context: Context, content: Content, status: number, declaredType?: string): Response {
+  const type = declaredType ? withCharset(declaredType) : (content as Blob).type || "application/octet-stream";
+  const headers = new Headers({ "content-type": type });
+  if (Symbol.asyncIterator in content) {
+    return new Response(streamFor(context, content, type.startsWith("text/event-stream")), { status, headers });
+  }
+  if (content instanceof File && content.name) headers.set("content-disposition", attachment(content.name));
+  if (context.method === "HEAD") {
+    headers.set("content-length", String(content instanceof Blob ? content.size : content.byteLength));
+  }
+  return new Response(content as BodyInit, { status, headers });
+}

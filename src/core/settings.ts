@@ -1,0 +1,151 @@
+import {
+  type HttpError,
+  OriginList,
+  type ProxyTrust,
+  proxyTrust,
+  SessionCookie,
+  type SessionOptions,
+} from "../http/mod.ts";
+import { checkOptions, is, type Logger, type Rules } from "../util/mod.ts";
+import type { Description } from "./description.ts";
+import type { Middleware } from "./middleware.ts";
+
+/** How much one request may hold. */
+export interface Limits {
+  /** The size of a parsed body. The default is 10 MiB. */
+  readonly bodyBytes: number;
+  /** The size of a multipart body. The default is 100 MiB. */
+  readonly multipartBytes: number;
+  /** The levels of nesting in a body. The default is 128. */
+  readonly jsonDepth: number;
+  /** The fields of a query or a form. The default is 1,000. */
+  readonly fields: number;
+  /** The messages in a JSON-RPC batch. The default is 100. */
+  readonly batchMessages: number;
+  /** The size of the answers to a JSON-RPC batch, past which the rest of it is not run. The default is 32 MiB. */
+  readonly batchBytes: number;
+}
+
+/** An app's settings, beside its controllers and services. */
+export interface AppOptions {
+  /** The name in OpenAPI, MCP and the command line. */
+  readonly name: string;
+  /** The version in OpenAPI, MCP and the command line. */
+  readonly version: string;
+  /** Functions that wrap every request, the outermost first. `false` is left out, as in `[isDev && log, guard]`. */
+  readonly middleware?: readonly (Middleware | false)[];
+  /** The doc comments and return types: a path, a URL or the value itself. The default is `mcp.yml`. */
+  readonly description?: string | URL | Description | { readonly version: number };
+  /** Shows clients the message and stack of unhandled errors. */
+  readonly development?: boolean;
+  /** The default is `console`. */
+  readonly logger?: Logger;
+  /** Answers the errors that reach no controller, such as 404 and 405. Return nothing to keep the usual answer. */
+  readonly onError?: (error: HttpError, request: Request) => Response | undefined | Promise<Response | undefined>;
+  /** Replaces some of the limits. */
+  readonly limits?: Partial<Limits>;
+  /** Turns on `this.session()`. */
+  readonly session?: SessionOptions;
+  /** The number of proxies in front of the app, or their addresses and ranges. By default none is believed. */
+  readonly trustProxy?: number | readonly string[];
+  /** The address at which clients reach the app, whatever a request's headers say. */
+  readonly publicUrl?: string | URL;
+  /** Other origins whose pages may open WebSockets and write with the session cookie. `"*"` is any. */
+  readonly allowedOrigins?: readonly string[] | "*";
+}
+
+/** The options, checked and with their defaults. */
+export interface Settings {
+  readonly name: string;
+  readonly version: string;
+  readonly services: unknown;
+  readonly middleware: readonly Middleware[];
+  readonly descriptionSource: NonNullable<AppOptions["description"]>;
+  readonly development: boolean;
+  readonly logger: Logger;
+  readonly onError: AppOptions["onError"];
+  readonly limits: Limits;
+  readonly session: SessionCookie | undefined;
+  readonly trustsProxy: ProxyTrust | undefined;
+  readonly publicUrl: URL | undefined;
+  /** The path of `publicUrl`, which a proxy takes off before the app sees a request. Empty if there is none. */
+  readonly publicPath: string;
+  readonly allowedOrigins: OriginList;
+}
+
+const RULES: Rules<AppOptions & { controllers: unknown; services: unknown }> = {
+  name: is.required(is.text),
+  version: is.required(is.text),
+  controllers: is.anything,
+  services: is.anything,
+  middleware: is.list,
+  description: is.either(is.location, is.object),
+  development: is.flag,
+  logger: { wanted: "an object with the functions info, warn and error", test: isLogger },
+  onError: is.callback,
+  limits: is.object,
+  session: is.anything,
+  trustProxy: is.anything,
+  publicUrl: is.location,
+  allowedOrigins: is.either(is.texts, is.text),
+};
+
+const MIB = 1024 * 1024;
+const DEFAULT_LIMITS: Limits = {
+  bodyBytes: 10 * MIB,
+  multipartBytes: 100 * MIB,
+  jsonDepth: 128,
+  fields: 1000,
+  batchMessages: 100,
+  batchBytes: 32 * MIB,
+};
+
+export function resolveSettings(options: AppOptions & { readonly services?: unknown }): Settings {
+  checkOptions("createApp", options, RULES);
+  const publicUrl = options.publicUrl ? webUrl(options.publicUrl) : undefined;
+  return {
+    name: options.name,
+    version: options.version,
+    services: options.services,
+    middleware: resolveMiddleware(options.middleware ?? []),
+    descriptionSource: options.description ?? "mcp.yml",
+    development: options.development === true,
+    logger: options.logger ?? console,
+    onError: options.onError,
+    limits: resolveLimits(options.limits ?? {}),
+    session: options.session ? new SessionCookie(options.session) : undefined,
+    trustsProxy: options.trustProxy ? proxyTrust(options.trustProxy) : undefined,
+    publicUrl,
+    publicPath: publicUrl?.pathname.replace(/\/$/, "") ?? "",
+    allowedOrigins: new OriginList(options.allowedOrigins ?? [], "allowedOrigins"),
+  };
+}
+
+/** A gap in the list, as from a circular import, may be where a guard was meant to be. */
+function resolveMiddleware(list: readonly (Middleware | false)[]): Middleware[] {
+  const at = list.findIndex((entry) => entry !== false && typeof entry !== "function");
+  if (at < 0) return list.filter((entry) => entry !== false);
+  throw new TypeError(`Cannot use the middleware at index ${at}: give a function, or false to leave it out`);
+}
+
+function resolveLimits(limits: Partial<Limits>): Limits {
+  const rules = Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, is.anything]));
+  checkOptions("limits", limits, rules, (name) => `Cannot set the limit "${name}"`);
+  const given = Object.entries(limits).filter(([, limit]) => limit !== undefined);
+  for (const [name, limit] of given) {
+    if (typeof limit === "number" && limit > 0) continue;
+    throw new RangeError(`Cannot use ${limit} as the limit "${name}": give a number above 0`);
+  }
+  return { ...DEFAULT_LIMITS, ...Object.fromEntries(given) };
+}
+
+/** `info` is called only by the request log. */
+function isLogger(value: unknown): boolean {
+  return ["warn", "error"].every((level) => typeof Object(value)[level] === "function");
+}
+
+function webUrl(text: string | URL): URL {
+  const url = URL.parse(String(text));
+  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
+  throw new TypeError(`Cannot use "${text}" in publicUrl: give a URL such as "https://example.com"`);
+}

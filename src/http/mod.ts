@@ -1,0 +1,39 @@
+// Web helpers. They take a `Request`, `Headers` or a value, and know of no app.
+
+export { limitedBody, readBytes, readText, tooLarge } from "./body.ts";
+export {
+  BUILT_IN_CODECS,
+  type Codecs,
+  essenceOf,
+  JSON_TYPE,
+  MULTIPART,
+  type ParserEntry,
+  parserFor,
+  type ResponderEntry,
+  type ResponderFunction,
+  URL_ENCODED,
+  withCharset,
+  withParser,
+  withResponder,
+} from "./codecs.ts";
+export { entityTag, isFresh, type Validators } from "./conditional.ts";
+export { parseCookies, parseSetCookie } from "./cookies.ts";
+export { HttpError, titleOf } from "./errors.ts";
+export { decodeSegment, Fields, splitList } from "./fields.ts";
+export { attachment, baseName } from "./file-name.ts";
+export { hasForm, readForm } from "./form.ts";
+export { checkDepth, exactInteger, parseIfJson, parseJson, toExactJson, toJson, withRoundedIntegers } from "./json.ts";
+export { isWrite } from "./methods.ts";
+export { pickEncoding } from "./negotiate.ts";
+export { isOwnOrigin, OriginList } from "./origin.ts";
+export { InvalidParamError, malformedBody, MISSING, MissingParamError, type ParamIssue } from "./param-errors.ts";
+export { type Forwarding, type ProxyTrust, proxyTrust, resolveForwarding } from "./proxy.ts";
+export { Responders } from "./responders.ts";
+export { markPersonal, mergeHeaders, PendingResponse, type ResponseSettings, vary } from "./response-settings.ts";
+export { discardBody, editable, Redirect, redirect, Reply, reply } from "./results.ts";
+export { Sealer } from "./seal.ts";
+export { OpenSession, type Session, SessionCookie, type SessionOptions } from "./session.ts";
+export type { ServerSocket, ServerSocketEvents } from "./socket.ts";
+export { EventStream, type ServerEvent, sse } from "./sse.ts";
+export { mayStream, ON_DEMAND, sourceOf, timeSlices, toBytes } from "./streams.ts";
+export { checkYamlSize, toYaml, yamlParser, yamlResponder } from "./yaml-codec.ts";
