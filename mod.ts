@@ -19,28 +19,64 @@
  * @module
  */
 
+// The app.
 export { createApp } from "./src/controller/mod.ts";
-export type { App } from "./src/core/mod.ts";
-export type { AppOptions, Limits } from "./src/core/mod.ts";
+export type {
+  App,
+  AppOptions,
+  ControllerDescription,
+  Description,
+  Limits,
+  MethodDescription,
+  ResultDescription,
+} from "./src/core/mod.ts";
 export type { Logger } from "./src/util/mod.ts";
-export type { Description } from "./src/core/mod.ts";
 
-export { Controller } from "./src/core/mod.ts";
+// Controllers and their decorators.
+export { Controller, type ControllerClass, type Params, type RouteSpec } from "./src/core/mod.ts";
 export { Base, Delete, Get, Options, Patch, Post, Put, Socket } from "./src/controller/mod.ts";
-export { After, Around, Before, ForceTls, Rescue, Skip } from "./src/controller/mod.ts";
-export { Parser, Responder } from "./src/controller/mod.ts";
-export type { Args } from "./src/controller/mod.ts";
-export type { RouteSpec } from "./src/core/mod.ts";
+export { After, Around, Before, ForceTls, Parser, Rescue, Responder, Skip } from "./src/controller/mod.ts";
+export type { Args, ControllerDecorator, FilterSpec, RescueSpec, RouteDecorator, Scope } from "./src/controller/mod.ts";
 
-export { param, type Static, type StaticDecode, t } from "./src/schema/mod.ts";
-export { InvalidParamError, MissingParamError, type ParamIssue } from "./src/http/mod.ts";
+// Schemas.
+export { param, t } from "./src/schema/mod.ts";
+export type {
+  FileOptions,
+  JsonSchema,
+  ParamOptions,
+  Static,
+  StaticDecode,
+  TFile,
+  TObject,
+  TSchema,
+} from "./src/schema/mod.ts";
 
-export { HttpError } from "./src/http/mod.ts";
-export { type Redirect, redirect, type Reply, reply } from "./src/http/mod.ts";
-export { type EventStream, type ServerEvent, sse } from "./src/http/mod.ts";
-export { yamlParser, yamlResponder } from "./src/http/mod.ts";
-export type { Session } from "./src/http/mod.ts";
-export type { ServerSocket } from "./src/http/mod.ts";
+// Errors and responses.
+export { HttpError, InvalidParamError, MissingParamError, type ParamIssue } from "./src/http/mod.ts";
+export { type EventStream, type Redirect, redirect, type Reply, reply, type ServerEvent, sse } from "./src/http/mod.ts";
+export {
+  type ResponderFunction,
+  type ResponseSettings,
+  type Validators,
+  yamlParser,
+  yamlResponder,
+} from "./src/http/mod.ts";
+export type { CookieOptions, ResponseCookies, Session, SessionOptions } from "./src/http/mod.ts";
+export type { ServerSocket, ServerSocketEvents } from "./src/http/mod.ts";
 
-export { httpOnly, type Middleware, type RequestContext } from "./src/core/mod.ts";
-export type { ActionInfo, ControllerInfo, ParamInfo, RouteTable } from "./src/core/mod.ts";
+// Middleware and plain routes.
+export { type CallLabel, type FetchHandler, httpOnly, type Middleware, type RequestContext } from "./src/core/mod.ts";
+
+// The route table.
+export type {
+  ActionInfo,
+  Annotation,
+  ControllerInfo,
+  ErrorClass,
+  FilterInfo,
+  ParamInfo,
+  RescueInfo,
+  RouteTable,
+  Segment,
+  Verb,
+} from "./src/core/mod.ts";

@@ -15,12 +15,11 @@ import { type Declaration, defaultControllerName, type Scope } from "./declarati
 import { annotationsOf, inScope, type Lineage, lineageOf } from "./lineage.ts";
 
 /** A function that takes a controller's services. A union of these gives their intersection. */
-export type Needs<Class> = Class extends new (context: never) => Controller<infer Services>
-  ? (services: Services) => void
+type Needs<Class> = Class extends new (context: never) => Controller<infer Services> ? (services: Services) => void
   : never;
 
-/** What all of these controllers need as `services`, which may be left out if that is nothing. */
-export type ServicesOption<Class> = [Needs<Class>] extends [(services: infer All) => void]
+/** @internal What all of these controllers need as `services`, which may be left out if that is nothing. */
+type ServicesOption<Class> = [Needs<Class>] extends [(services: infer All) => void]
   ? unknown extends All ? { readonly services?: unknown } : { readonly services: All }
   : never;
 

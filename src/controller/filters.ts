@@ -17,6 +17,7 @@ export interface RescueSpec {
   readonly params?: Params;
 }
 
+/** @internal */
 type FilterResult = void | Response | PromiseLike<void | Response>;
 
 function filter(kind: FilterInfo["kind"], { params, ...scope }: FilterSpec = {}): ReturnType<typeof declaring> {
@@ -61,6 +62,7 @@ export function ForceTls(scope: Scope = {}): ControllerDecorator {
   return declaring({ type: "forceTls", scope: { ...scope } });
 }
 
+/** @internal */
 type WithoutError<Method> = Method extends (error: never, ...rest: infer Rest) => unknown ? (...rest: Rest) => unknown
   : never;
 

@@ -2,8 +2,15 @@
 
 export { Parser, Responder } from "./content.ts";
 export { createApp } from "./create-app.ts";
-export { annotate, checkCalled, declareUnrouted, defaultControllerName, ownDeclarations } from "./declarations.ts";
-export { After, Around, Before, ForceTls, Rescue, Skip } from "./filters.ts";
+export {
+  annotate,
+  checkCalled,
+  declareUnrouted,
+  defaultControllerName,
+  ownDeclarations,
+  type Scope,
+} from "./declarations.ts";
+export { After, Around, Before, type FilterSpec, ForceTls, Rescue, type RescueSpec, Skip } from "./filters.ts";
 export { strayAnnotations } from "./lineage.ts";
-export { Base, Delete, Get, Options, Patch, Post, Put, Socket } from "./routes.ts";
-export type { Args, MethodDecorator, NoSpec } from "./signatures.ts";
+export { Base, Delete, Get, Options, Patch, Post, Put, type RouteDecorator, Socket } from "./routes.ts";
+export type { Args, ControllerDecorator, MethodDecorator, NoSpec } from "./signatures.ts";

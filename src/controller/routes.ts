@@ -12,6 +12,7 @@ type OtherStatus = NumberIn<`20${Exclude<Digit, 0 | 1>}` | `${3 | 4 | 5}${Digit}
 
 type Fitting<Value> = Value | Reply<number, Value | undefined> | Reply<OtherStatus, unknown> | Response;
 
+/** @internal */
 type RouteResult<Spec> = Spec extends { readonly response: infer Schema extends TSchema }
   ? Fitting<StaticDecode<Schema>> | PromiseLike<Fitting<StaticDecode<Schema>>>
   : unknown;

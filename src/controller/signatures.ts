@@ -1,11 +1,12 @@
 import type { StaticDecode, TOptional, TSchema } from "../schema/mod.ts";
 
-/** The spec of a decorator that was given none. */
+/** @internal The spec of a decorator that was given none. */
 export type NoSpec = Record<never, never>;
 
-/** A spec with no option but those of `Known`, so that a misspelt one does not compile. */
+/** @internal A spec with no option but those of `Known`, so that a misspelt one does not compile. */
 export type Exactly<Spec, Known> = Spec & { readonly [Key in Exclude<keyof Spec, keyof Known>]: never };
 
+/** @internal */
 type Flatten<Type> = { [Key in keyof Type]: Type[Key] };
 
 type OptionalKeys<Schemas> = { [Key in keyof Schemas]: Schemas[Key] extends TOptional<TSchema> ? Key : never }[
@@ -14,6 +15,7 @@ type OptionalKeys<Schemas> = { [Key in keyof Schemas]: Schemas[Key] extends TOpt
 
 type Decoded<Schema> = Schema extends TSchema ? StaticDecode<Schema> : never;
 
+/** @internal */
 type Values<Schemas> =
   & { [Key in Exclude<keyof Schemas, OptionalKeys<Schemas>>]: Decoded<Schemas[Key]> }
   & { [Key in OptionalKeys<Schemas>]?: Decoded<Schemas[Key]> };
@@ -38,19 +40,19 @@ type SegmentArgs<Segment> = Segment extends `:${infer Name}` ? { [Key in Name]: 
 type PathArgs<Path> = Path extends `${infer Head}/${infer Rest}` ? SegmentArgs<Head> & PathArgs<Rest>
   : SegmentArgs<Path>;
 
-/** The spec's arguments, and a string for each segment that has no schema. */
+/** @internal The spec's arguments, and a string for each segment that has no schema. */
 export type RouteArgs<Path, Spec> = Flatten<Args<Spec> & Omit<PathArgs<Path>, keyof Args<Spec>>>;
 
 type Undeclared<Taken, Provided> = string extends keyof Taken | keyof Provided ? never
   : Exclude<keyof Taken, keyof Provided>;
 
-/** Refuses an optional argument that nothing provides, which assignability alone would let through. */
+/** @internal Refuses an optional argument that nothing provides, which assignability alone would let through. */
 export type TakesOnly<Method, Provided> = Method extends (args: infer Taken, ...rest: never[]) => unknown
   ? [Undeclared<NonNullable<Taken>, Provided>] extends [never] ? unknown
   : { readonly "this argument is not declared in params": Undeclared<NonNullable<Taken>, Provided> }
   : never;
 
-/** A decorator for a method that takes no more than `Provided`, then `Rest`, and returns `Result`. */
+/** @internal A decorator for a method that takes no more than `Provided`, then `Rest`, and returns `Result`. */
 export type MethodDecorator<Provided, Result, Rest extends unknown[] = []> = <
   Method extends (args: Provided, ...rest: Rest) => Result,
 >(method: Method & TakesOnly<Method, Provided>, context: ClassMethodDecoratorContext) => void;

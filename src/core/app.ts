@@ -13,13 +13,13 @@ import { endingOnShutdown } from "./response.ts";
 import type { Settings } from "./settings.ts";
 import type { RouteTable } from "./table.ts";
 
-/** The names of a controller's own methods. */
+/** @internal The names of a controller's own methods. */
 export type MethodName<Instance> = {
   [Key in Exclude<keyof Instance, keyof Controller>]: Instance[Key] extends (...args: never[]) => unknown ? Key : never;
 }[Exclude<keyof Instance, keyof Controller>];
 
-/** A method's arguments, and the params of the base path and the filters, which its type does not show. */
-export type PathForArgs<Method> = Method extends (args: infer Args, ...rest: never[]) => unknown
+/** @internal A method's arguments, and the params of the base path and the filters, which its type does not show. */
+type PathForArgs<Method> = Method extends (args: infer Args, ...rest: never[]) => unknown
   ? Partial<Omit<Args, "body">> & Readonly<Record<string, unknown>>
   : never;
 

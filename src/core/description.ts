@@ -24,13 +24,17 @@ export interface MethodDescription {
   readonly params?: Readonly<Record<string, string>>;
   /** The text of `@deprecated`, which may be empty. */
   readonly deprecated?: string;
+  /** What an action or an error handler can answer with. */
   readonly returns?: readonly ResultDescription[];
 }
 
 /** What the source says about a controller. Its methods include those that it inherits. */
 export interface ControllerDescription {
+  /** The class's doc comment, without its tags. */
   readonly doc?: string;
+  /** The text of `@deprecated`, which may be empty. */
   readonly deprecated?: string;
+  /** By method name. */
   readonly methods: Readonly<Record<string, MethodDescription>>;
 }
 

@@ -21,7 +21,7 @@ export {
   type ResultDescription,
 } from "./description.ts";
 export { type InputSource, Json } from "./input.ts";
-export { type CallLabel, httpOnly, type Middleware, type RequestContext } from "./middleware.ts";
+export { type CallLabel, type FetchHandler, httpOnly, type Middleware, type RequestContext } from "./middleware.ts";
 export {
   defineGroup,
   type Implementation,
@@ -47,6 +47,7 @@ export type {
   ErrorClass,
   FilterInfo,
   ParamInfo,
+  RescueInfo,
   RouteTable,
   Segment,
   Verb,

@@ -17,7 +17,7 @@ export {
   withResponder,
 } from "./codecs.ts";
 export { entityTag, isFresh, type Validators } from "./conditional.ts";
-export { parseCookies, parseSetCookie } from "./cookies.ts";
+export { type CookieOptions, parseCookies, parseSetCookie } from "./cookies.ts";
 export { HttpError, titleOf } from "./errors.ts";
 export { decodeSegment, Fields, splitList } from "./fields.ts";
 export { attachment, baseName } from "./file-name.ts";
@@ -29,7 +29,14 @@ export { isOwnOrigin, OriginList } from "./origin.ts";
 export { InvalidParamError, malformedBody, MISSING, MissingParamError, type ParamIssue } from "./param-errors.ts";
 export { type Forwarding, type ProxyTrust, proxyTrust, resolveForwarding } from "./proxy.ts";
 export { Responders } from "./responders.ts";
-export { markPersonal, mergeHeaders, PendingResponse, type ResponseSettings, vary } from "./response-settings.ts";
+export {
+  markPersonal,
+  mergeHeaders,
+  PendingResponse,
+  type ResponseCookies,
+  type ResponseSettings,
+  vary,
+} from "./response-settings.ts";
 export { discardBody, editable, Redirect, redirect, Reply, reply } from "./results.ts";
 export { Sealer } from "./seal.ts";
 export { OpenSession, type Session, SessionCookie, type SessionOptions } from "./session.ts";

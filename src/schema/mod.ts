@@ -1,7 +1,7 @@
 // The door to schemas. `schema.ts` says what one does, and `typebox.ts` is the adapter for `t`.
 export type { Static, StaticDecode, TObject, TOptional, TSchema } from "@sinclair/typebox";
 export { isDeclared, publish, type Schema, schemaOf } from "./schema.ts";
-export { param, type ParamOptions, t } from "./t.ts";
+export { type FileOptions, param, type ParamOptions, t, type TFile } from "./t.ts";
 export { type Raw, TextReader } from "./text.ts";
 export { Invalid } from "./invalid.ts";
 

@@ -17,7 +17,7 @@ export interface TFile extends TSchema, FileOptions {
   static: File;
 }
 
-/** What Oribi adds to TypeBox's builder. */
+/** @internal What Oribi adds to TypeBox's builder. */
 export interface Additions {
   /** An uploaded file. In JSON and in a tool call it is `{ data, name?, type? }`, with the data in base64. */
   File(options?: FileOptions): TFile;

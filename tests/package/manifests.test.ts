@@ -46,7 +46,9 @@ test("each stand-in for @std is imported by one module", () => {
   assert.deepEqual(importers("yaml"), ["src/yaml/mod.ts"]);
 });
 
-test("every export of every entry has a doc comment", async () => {
-  const { stderr } = await run([denoPath, "doc", "--lint", ...Object.values(npm.exports) as string[]]);
-  assert.deepEqual(stderr.match(/error\[missing-jsdoc\][^]*?\.ts:\d+|^error: (?!Found).*/gm) ?? [], []);
+test("every export of every entry has a doc comment, and the types that it mentions are exported", async () => {
+  const { stderr } = await run([denoPath, "doc", "--lint", "--no-lock", ...Object.values(npm.exports) as string[]]);
+  // The types of TypeBox and Elysia are theirs to export and to document.
+  const findings = stderr.split(/^(?=error)/m).filter((text) => /^error(?!: Found \d+ documentation)/.test(text));
+  assert.deepEqual(findings.filter((text) => !/^error\[[^]*node_modules/.test(text)), []);
 });

@@ -18,7 +18,8 @@
 export { type TestClient, testClient, type TestClientOptions } from "./client.ts";
 export { testInstance } from "./instance.ts";
 export { type McpClient, mcpClient, type McpClientOptions, type ToolResult } from "./mcp-client.ts";
-export { McpError } from "./mcp-transport.ts";
+export { type JsonObject, McpError } from "./mcp-transport.ts";
 export type { TestRequestInit } from "./request.ts";
 export { ResponseError } from "./response-error.ts";
 export type { TestSocket } from "./test-socket.ts";
+export type { TypedCalls } from "./typed-calls.ts";

@@ -22,20 +22,23 @@ type Json<Value> = unknown extends Value ? Value
     ? { [Key in keyof Value as Value[Key] extends (...args: never[]) => unknown ? never : Key]: Json<Value[Key]> }
   : Value;
 
-/** What a typed call resolves to. Raw content is `unknown`: by its media type, it is parsed or stays a `Response`. */
+/**
+ * What a typed call resolves to. Raw content is `unknown`: by its media type, it is parsed or stays a `Response`.
+ * @internal
+ */
 type Received<Result> = Result extends Reply<number, infer Value> ? Received<Value>
   : Result extends Redirect | EventStream | File ? Response
   : Result extends Response | Blob | ArrayBuffer | ArrayBufferView | AsyncIterable<unknown> ? unknown
   : Json<Result>;
 
-/** A body may leave out what its schema has defaults for, which its type does not show. */
+/** @internal A body may leave out what its schema has defaults for, which its type does not show. */
 type Sendable<Args> = { [Key in keyof Args]?: Key extends "body" ? Partial<Args[Key]> : Args[Key] };
 
 /** A controller's methods as requests. The params of its base path and its filters are arguments too. */
 export type TypedCalls<Instance> = {
-  readonly [Name in MethodName<Instance>]: Instance[Name] extends (args: infer Args, ...rest: never[]) => infer Result
+  readonly [Name in MethodName<Instance>]: Instance[Name] extends (args: infer Taken, ...rest: never[]) => infer Result
     ? (
-      args?: Sendable<NonNullable<Args>> & Readonly<Record<string, unknown>>,
+      args?: Sendable<NonNullable<Taken>> & Readonly<Record<string, unknown>>,
       init?: TestRequestInit,
     ) => Promise<Received<Awaited<Result>>>
     : never;
