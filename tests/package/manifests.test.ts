@@ -48,7 +48,8 @@ test("each stand-in for @std is imported by one module", () => {
 
 test("every export of every entry has a doc comment, and the types that it mentions are exported", async () => {
   const { stderr } = await run([denoPath, "doc", "--lint", "--no-lock", ...Object.values(npm.exports) as string[]]);
-  // The types of TypeBox and Elysia are theirs to export and to document.
   const findings = stderr.split(/^(?=error)/m).filter((text) => /^error(?!: Found \d+ documentation)/.test(text));
-  assert.deepEqual(findings.filter((text) => !/^error\[[^]*node_modules/.test(text)), []);
+  // The types of TypeBox and Elysia are theirs to export and to document.
+  const theirs = /--> \S*node_modules|private type '(SchemaOptions|Kind|Type|AnyElysia|Elysia)'/;
+  assert.deepEqual(findings.filter((text) => !theirs.test(text)), []);
 });
