@@ -1,4 +1,4 @@
-// deno task bench [NAME…] [--runtime deno|bun] [--rounds 31] [--seconds 0.25]
+// deno task bench [NAME…] [--runtime deno|bun] [--rounds 31] [--seconds 0.25] [--baseline COMMIT]
 
 import { cpus } from "node:os";
 import process from "node:process";
@@ -11,15 +11,24 @@ import { benchListenStreams } from "./listen-streams.ts";
 import { benchLongCall } from "./long-call.ts";
 import { benchMemory } from "./memory.ts";
 import { benchStartUp } from "./start-up.ts";
+import { checkOut } from "./support/baseline.ts";
 import type { Plan } from "./support/plan.ts";
 import { CONNECTIONS } from "./support/wrk.ts";
-import { benchGet, benchLegacyCall, benchModernCall, benchPost, benchRoutes } from "./throughput.ts";
+import {
+  benchGet,
+  benchLegacyCall,
+  benchMiddlewareCall,
+  benchModernCall,
+  benchPost,
+  benchRoutes,
+} from "./throughput.ts";
 
 const BENCHMARKS = new Map<string, (plan: Plan) => Promise<void>>(Object.entries({
   "get": benchGet,
   "post": benchPost,
   "routes": benchRoutes,
   "call": benchModernCall,
+  "middleware-call": benchMiddlewareCall,
   "legacy-call": benchLegacyCall,
   "start-up": benchStartUp,
   "memory": benchMemory,
@@ -40,6 +49,7 @@ const { positionals, values } = parseArgs({
     // Many short rounds, so that a machine whose speed drifts treats all servers alike.
     rounds: { type: "string", default: "31" },
     seconds: { type: "string", default: "0.25" },
+    baseline: { type: "string" },
   },
 });
 const plan = { runtimes: values.runtime as Runtime[], rounds: Number(values.rounds), seconds: Number(values.seconds) };
@@ -60,4 +70,5 @@ await run(["taskset", "-a", "-p", "-c", "1", String(process.pid)]);
 const bunVersion = (await run([bunPath, "--version"])).stdout.trim();
 console.log(`${cpus()[0].model}, Deno ${process.versions.deno}, Bun ${bunVersion}`);
 console.log(`${plan.rounds} rounds of ${plan.seconds} s, ${CONNECTIONS} connections`);
-for (const benchmark of chosen) await benchmark(plan);
+const baseline = values.baseline === undefined ? undefined : checkOut(values.baseline);
+for (const benchmark of chosen) await benchmark({ ...plan, baseline });

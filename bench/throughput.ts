@@ -9,19 +9,23 @@ interface Entrant {
   readonly server: string;
   readonly workload: Workload;
   readonly env?: Record<string, string>;
+  readonly checkout?: string;
 }
 
 const WARM_UP_SECONDS = 3;
 
 /** Measures some servers side by side. The first ones, `ours` of them, are compared with each of the rest. */
-function race(title: string, entrants: readonly Entrant[], ours = 1): (plan: Plan) => Promise<void> {
-  return async ({ runtimes, rounds, seconds }) => {
+function race(title: string, usual: readonly Entrant[], ours = 1): (plan: Plan) => Promise<void> {
+  return async ({ runtimes, rounds, seconds, baseline }) => {
+    const earlier = baseline &&
+      usual.slice(0, ours).map((it) => ({ ...it, ...baseline, label: `${it.label} ${baseline.label}` }));
+    const entrants = [...usual, ...earlier ?? []];
     const rows = [];
     for (const runtime of runtimes) {
       const running: (Server & Entrant)[] = [];
       try {
         for (const entrant of entrants) {
-          const server = await startServer(runtime, entrant.server, entrant.env);
+          const server = await startServer(runtime, entrant.server, entrant.env, entrant.checkout);
           running.push({ ...server, ...entrant });
           await verify(server.url, entrant.workload);
           await load(server.url, entrant.workload, WARM_UP_SECONDS);
@@ -74,6 +78,12 @@ export const benchModernCall = race("tools/call of the GET, 2026-07-28", [
   { label: "official server", server: "official", workload: toolCall("2026-07-28") },
   { label: "bare", server: "bare", workload: toolCall("2026-07-28") },
 ], 2);
+
+export const benchMiddlewareCall = race("tools/call of the GET, with a request id and CORS", [
+  { label: "Oribi", server: "oribi-mcp", workload: toolCall("2026-07-28"), env: { MIDDLEWARE: "1" } },
+  { label: "Oribi, no middleware", server: "oribi-mcp", workload: toolCall("2026-07-28") },
+  { label: "official server, no middleware", server: "official", workload: toolCall("2026-07-28") },
+]);
 
 const legacyCall = toolCall("2025-06-18");
 // The protocol has clients accept an event stream too, which mcp-lite then sends. Its plain JSON is faster.

@@ -1,3 +1,4 @@
+import process from "node:process";
 import { type App, type Args, Base, Before, Controller, createApp, Get, HttpError, param, Post, t } from "@oribi/oribi";
 import { API_KEY, createItem, otherGroups, showItem } from "./work.ts";
 
@@ -49,8 +50,12 @@ function otherGroup(name: string): new (exchange: never) => Application {
   return Group;
 }
 
+// Imported only if wanted, so that it is no part of the start-up that is measured.
+const ready = process.env.MIDDLEWARE ? await import("@oribi/oribi/middleware") : undefined;
+
 export const app: App = createApp({
   name: "bench",
   version: "1.0.0",
   controllers: [...otherGroups.map(otherGroup), Items],
+  middleware: ready ? [ready.requestId(), ready.cors({ origins: ["https://app.example.com"] })] : [],
 });

@@ -1,10 +1,12 @@
 import type { Runtime } from "../../tests/support/runtimes.ts";
+import type { Baseline } from "./baseline.ts";
 
 /** How long to measure, and where. */
 export interface Plan {
   readonly runtimes: readonly Runtime[];
   readonly rounds: number;
   readonly seconds: number;
+  readonly baseline?: Baseline;
 }
 
 /** Takes each entry in turn, round after round, and starts each round one entry later. */

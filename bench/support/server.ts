@@ -18,11 +18,16 @@ export interface Server {
 }
 
 /** Starts one of `bench/servers` on the first core, and waits until it accepts connections. */
-export async function startServer(runtime: Runtime, name: string, env: Record<string, string> = {}): Promise<Server> {
+export async function startServer(
+  runtime: Runtime,
+  name: string,
+  env: Record<string, string> = {},
+  checkout: string = root,
+): Promise<Server> {
   const port = await freePort();
   const spawnedAt = performance.now();
-  const child = spawn("taskset", ["-c", "0", ...runCommand(runtime, join(root, `bench/servers/${name}.ts`))], {
-    cwd: root,
+  const child = spawn("taskset", ["-c", "0", ...runCommand(runtime, join(checkout, `bench/servers/${name}.ts`))], {
+    cwd: checkout,
     env: { ...process.env, NODE_ENV: "production", PORT: String(port), ...env },
     stdio: ["ignore", "ignore", "pipe"],
   });
