@@ -69,9 +69,11 @@ function definitionOf(
   lineage: Lineage,
 ): OperationDefinition {
   const applies = (scope: Scope) => inScope(scope, method);
-  const filters = [...lineage.filters.values()]
-    .flatMap(({ declarations, skips }) => skips.some(applies) ? [] : declarations.filter(({ scope }) => applies(scope)))
-    .sort((one, other) => FILTER_ORDER.indexOf(one.kind) - FILTER_ORDER.indexOf(other.kind));
+  const filters = [];
+  for (const { declarations, skips } of lineage.filters.values()) {
+    if (!skips.some(applies)) filters.push(...declarations.filter(({ scope }) => applies(scope)));
+  }
+  filters.sort((one, other) => FILTER_ORDER.indexOf(one.kind) - FILTER_ORDER.indexOf(other.kind));
   return {
     name: method,
     kind,

@@ -4,7 +4,7 @@ import { checkOptions, is, type Rules } from "../util/mod.ts";
 import type { Context } from "./context.ts";
 import type { InputSource } from "./input.ts";
 import { inputsOf, type Params, resolveParams } from "./params.ts";
-import { checkPath, formatPattern, parsePattern } from "./pattern.ts";
+import { formatPattern, parsePattern } from "./pattern.ts";
 import type { ActionInfo, ControllerInfo, FilterInfo, RescueInfo } from "./table.ts";
 
 /** What a route takes and gives. */
@@ -78,7 +78,7 @@ const ROUTE_RULES: Rules<RouteSpec> = {
 export function defineGroup(
   group: Pick<ControllerInfo, "name" | "nameIsStable" | "className" | "class" | "base" | "annotations">,
   definitions: readonly OperationDefinition[],
-  implementation: Implementation,
+  { instantiate, methods, forwards }: Implementation,
   codecs: Codecs = BUILT_IN_CODECS,
 ): OperationGroup {
   const baseSegments = settingUp(group.className, "@Base", () => parsePattern(group.base));
@@ -93,7 +93,7 @@ export function defineGroup(
   });
   for (const it of definitions) actions.push(settingUp(group.className, it.name, () => actionInfo(info, it)));
   Object.freeze(actions);
-  return { info, operations: actions.map((info) => ({ ...implementation, info, codecs })) };
+  return { info, operations: actions.map((info) => ({ info, codecs, instantiate, methods, forwards })) };
 }
 
 /** Runs a step of the set-up, and says in any error which class or method it was for. */
@@ -108,7 +108,7 @@ export function settingUp<Result>(className: string, method: string, step: () =>
 function actionInfo(controller: ControllerInfo, definition: OperationDefinition): ActionInfo {
   checkDefinition(definition);
   const { name, verb, kind, spec, annotations, forceTls = false } = definition;
-  const segments = parsePattern(`${controller.base}/${definition.path}`);
+  const segments = parsePattern(definition.path, controller.baseSegments);
   const params = resolveParams(name, spec.params, segments, { withSegments: true, withFiles: true });
   const filters = (definition.filters ?? []).map(({ kind, method, params }): FilterInfo => (
     { kind, method, params: resolveParams(method, params, segments, { withFiles: kind !== "before" }) }
@@ -143,8 +143,7 @@ function actionInfo(controller: ControllerInfo, definition: OperationDefinition)
   });
 }
 
-function checkDefinition({ verb, path, spec }: OperationDefinition): void {
-  checkPath(path);
+function checkDefinition({ verb, spec }: OperationDefinition): void {
   checkOptions("a route", spec, ROUTE_RULES);
   if (spec.body && verb === "GET") throw new TypeError("a GET request has no body: use params, or another verb");
   for (const key of ["body", "response"] as const) {

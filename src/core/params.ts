@@ -26,13 +26,13 @@ export function resolveParams(
   if (upload) throw new TypeError(`${owner} cannot take the file "${upload.key}": it runs without reading the body`);
   if (!withSegments) return declared;
 
-  const implied = segments
-    .filter(({ kind, name }) => kind !== "literal" && !declared.some((own) => own.in === "path" && own.name === name))
-    .map(({ kind, name }) => {
-      if (Object.hasOwn(params, name)) throw new TypeError(`the key "${name}" is taken by the path: use another`);
-      return resolveParam(owner, name, kind === "param" ? t.String() : t.Optional(t.String()), segments);
-    });
-  return [...implied, ...declared];
+  const implied = [];
+  for (const { kind, name } of segments) {
+    if (kind === "literal" || declared.some((own) => own.in === "path" && own.name === name)) continue;
+    if (Object.hasOwn(params, name)) throw new TypeError(`the key "${name}" is taken by the path: use another`);
+    implied.push(resolveParam(owner, name, kind === "param" ? t.String() : t.Optional(t.String()), segments));
+  }
+  return implied.concat(declared);
 }
 
 /**

@@ -2,38 +2,43 @@ import type { Segment } from "./table.ts";
 
 const PREFIXES = { literal: "", param: ":", optional: "?:", glob: "*:" } as const;
 
-export function parsePattern(path: string): Segment[] {
-  checkPath(path);
-  const segments = path.split("/").filter(Boolean).map(parseSegment);
-  const names = namesOf(segments);
-  const repeated = names.find((name, index) => names.indexOf(name) !== index);
-  if (repeated) throw new TypeError(`the path "${formatPattern(segments)}" has "${repeated}" twice: rename one`);
-  if (segments.some(({ kind }, at) => kind === "glob" && at < segments.length - 1)) {
-    throw new TypeError(`the path "${formatPattern(segments)}" goes on after a glob: put the glob last`);
-  }
-  return segments;
-}
+const isGlob = ({ kind }: Segment) => kind === "glob";
+const mayBeAbsent = ({ kind }: Segment) => kind === "optional" || kind === "glob";
 
-export function checkPath(path: unknown): void {
+/** Parses a path, which may continue the segments of a `base`. */
+export function parsePattern(path: string, base: readonly Segment[] = []): Segment[] {
   if (typeof path !== "string") throw new TypeError('give a path, such as "/"');
+  const segments = [...base];
+  for (const text of path.split("/")) if (text !== "") segments.push(parseSegment(text));
+  const names = namesOf(segments);
+  const repeated = names.length > 1 && names.find((name, index) => names.indexOf(name) !== index);
+  if (repeated) throw new TypeError(`the path "${formatPattern(segments)}" has "${repeated}" twice: rename one`);
+  const glob = segments.findIndex(isGlob);
+  if (glob < 0 || glob === segments.length - 1) return segments;
+  throw new TypeError(`the path "${formatPattern(segments)}" goes on after a glob: put the glob last`);
 }
 
 /** The names of the segments that capture text. */
 export function namesOf(segments: readonly Segment[]): string[] {
-  return segments.filter(({ kind }) => kind !== "literal").map(({ name }) => name);
+  const names = [];
+  for (const { kind, name } of segments) if (kind !== "literal") names.push(name);
+  return names;
 }
 
 export function formatPattern(segments: readonly Segment[]): string {
-  return `/${segments.map(({ kind, name }) => PREFIXES[kind] + name).join("/")}`;
+  let path = "";
+  for (const { kind, name } of segments) path += `/${PREFIXES[kind]}${name}`;
+  return path || "/";
 }
 
 /** The paths that a pattern stands for, longest first. Each lacks one more of the last segments that may be absent. */
-export function formsOf(segments: readonly Segment[]): Segment[][] {
+export function formsOf(segments: readonly Segment[]): (readonly Segment[])[] {
+  const last = segments.findLastIndex(mayBeAbsent);
+  if (last < 0) return [segments];
   const form = segments.map((segment): Segment =>
     segment.kind === "optional" ? { ...segment, kind: "param" } : segment
   );
-  const last = segments.findLastIndex(({ kind }) => kind === "optional" || kind === "glob");
-  return last < 0 ? [form] : [form, ...formsOf(segments.toSpliced(last, 1))];
+  return [form, ...formsOf(segments.toSpliced(last, 1))];
 }
 
 function parseSegment(text: string): Segment {

@@ -12,10 +12,11 @@ class Node<Target> {
   literals: Map<string, Node<Target>> | undefined;
   param: Node<Target> | undefined;
   glob: Node<Target> | undefined;
-  readonly byVerb = new Map<string, Match<Target>>();
+  byVerb: Map<string, Match<Target>> | undefined;
 
   matchFor(verb: string): Match<Target> | undefined {
-    return this.byVerb.get(verb) ?? this.byVerb.get(ANY_VERB) ?? (verb === "HEAD" ? this.byVerb.get("GET") : undefined);
+    const { byVerb } = this;
+    return byVerb && (byVerb.get(verb) ?? byVerb.get(ANY_VERB) ?? (verb === "HEAD" ? byVerb.get("GET") : undefined));
   }
 }
 
@@ -37,7 +38,7 @@ export class Router<Target> {
     if (segments.at(-1)?.kind === "glob") forms.splice(1, 1);
     for (const form of forms) {
       const node = form.reduce(child, this.#root);
-      const { byVerb } = node;
+      const byVerb = node.byVerb ??= new Map<string, Match<Target>>();
       const rival = verb === ANY_VERB ? byVerb.values().next().value : byVerb.get(verb) ?? byVerb.get(ANY_VERB);
       if (rival) {
         throw new TypeError(

@@ -1,4 +1,3 @@
-import { finished } from "node:stream/promises";
 import { type AsyncContext, asyncContext } from "../core/mod.ts";
 import { inBatches } from "./batching.ts";
 import { type Listener, ListeningAdapter } from "./listening-adapter.ts";
@@ -125,6 +124,8 @@ export class DenoAdapter extends ListeningAdapter<Info> {
 
 /** Resolves once the app has read the whole body, or never can. It reads nothing itself. */
 async function bodyEnd(request: Request): Promise<void> {
+  // Imported here, since it would add to every start-up.
+  const { finished } = await import("node:stream/promises");
   try {
     if (request.body) await finished(request.body as never);
   } catch {

@@ -44,20 +44,20 @@ export function checkOptions(
   owner: string,
   options: unknown,
   rules: Readonly<Record<string, Rule>>,
-  unknownOption: (name: string) => string = (name) => `"${name}" is not an option of ${owner}`,
+  unknownOption?: (name: string) => string,
 ): void {
   if (!isObject(options)) {
     throw new TypeError(`Cannot use ${shown(options)} as the options of ${owner}: give an object`);
   }
   for (const name of Object.keys(options)) {
-    if (!Object.hasOwn(rules, name)) {
-      throw new TypeError(`${unknownOption(name)}: use ${Object.keys(rules).join(", ")}`);
-    }
+    if (Object.hasOwn(rules, name)) continue;
+    const refusal = unknownOption?.(name) ?? `"${name}" is not an option of ${owner}`;
+    throw new TypeError(`${refusal}: use ${Object.keys(rules).join(", ")}`);
   }
   for (const name in rules) {
-    const { wanted, required, test } = rules[name];
     const value = options[name];
-    if (value === undefined ? !required : test(value)) continue;
+    if (value === undefined ? !rules[name].required : rules[name].test(value)) continue;
+    const { wanted } = rules[name];
     if (value === undefined) throw new TypeError(`${owner} needs "${name}": give ${wanted}`);
     const Refusal = typeof value === "number" ? RangeError : TypeError;
     throw new Refusal(`Cannot use ${shown(value)} as ${name} of ${owner}: give ${wanted}`);
