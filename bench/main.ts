@@ -15,6 +15,7 @@ import { checkOut } from "./support/baseline.ts";
 import type { Plan } from "./support/plan.ts";
 import { CONNECTIONS } from "./support/wrk.ts";
 import {
+  benchBatching,
   benchGet,
   benchLegacyCall,
   benchMiddlewareCall,
@@ -26,6 +27,7 @@ import {
 const BENCHMARKS = new Map<string, (plan: Plan) => Promise<void>>(Object.entries({
   "get": benchGet,
   "post": benchPost,
+  "batching": benchBatching,
   "routes": benchRoutes,
   "call": benchModernCall,
   "middleware-call": benchMiddlewareCall,

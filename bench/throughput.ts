@@ -67,6 +67,11 @@ export const benchGet = race("GET with an integer path param, a query param and 
 
 export const benchPost = race("POST with a validated JSON body and the filter", frameworks(post));
 
+export const benchBatching = race("The POST, with and without the batching that serve does", [
+  { label: "batched", server: "batching", workload: post, env: { BATCHED: "1" } },
+  { label: "unbatched", server: "batching", workload: post },
+]);
+
 export const benchRoutes = race("The GET among 1,000 routes", [
   { label: "1,000 routes", server: "oribi", workload: get, env: { ROUTES: "1000" } },
   { label: "10 routes", server: "oribi", workload: get },

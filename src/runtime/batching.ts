@@ -1,16 +1,17 @@
 import { setImmediate } from "node:timers";
 
-type Handler<Info> = (request: Request, info: Info) => Response | Promise<Response>;
+type Handler<Connection> = (request: Request, connection: Connection) => Response | Promise<Response>;
 
-/** Fewer requests than this in one turn do not repay the wait, and so many of the next go straight through. */
+/** Batching costs a timer, so it pauses for `UNBATCHED_RUN` requests after a batch smaller than this. */
 const SMALLEST_BATCH = 5;
 const UNBATCHED_RUN = 24;
 
 /**
- * Starts the requests with a body that arrive in one turn of the event loop together, since none of them could be
- * answered at once anyway. Run back to back, and not each between two system calls, the code stays in the CPU's caches.
+ * Starts the requests with a body that arrive in one turn of the event loop together. None of them could be answered at
+ * once anyway, and code that runs back to back, with no system call between, stays in the processor's caches. The
+ * `batching` benchmark measures the gain: see docs/performance.md.
  */
-export function inBatches<Info>(answer: Handler<Info>): Handler<Info> {
+export function inBatches<Connection>(answer: Handler<Connection>): Handler<Connection> {
   let turn: Promise<void> | undefined;
   let waiting = 0;
   let unbatched = 0;
@@ -25,10 +26,11 @@ export function inBatches<Info>(answer: Handler<Info>): Handler<Info> {
       })
     );
 
-  return (request, info) => {
+  return (request, connection) => {
     const { method } = request;
-    if ((method !== "POST" && method !== "PUT" && method !== "PATCH") || unbatched-- > 0) return answer(request, info);
+    const hasBody = method === "POST" || method === "PUT" || method === "PATCH";
+    if (!hasBody || unbatched-- > 0) return answer(request, connection);
     waiting++;
-    return (turn ??= endOfTurn()).then(() => answer(request, info));
+    return (turn ??= endOfTurn()).then(() => answer(request, connection));
   };
 }
