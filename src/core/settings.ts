@@ -32,6 +32,8 @@ export interface AppOptions {
   readonly name: string;
   /** The version in OpenAPI, MCP and the command line. */
   readonly version: string;
+  /** Enforces all that is published, beyond what an app that was written without this option could rely on. */
+  readonly strict?: boolean;
   /** Functions that wrap every request, the outermost first. `false` is left out, as in `[isDev && log, guard]`. */
   readonly middleware?: readonly (Middleware | false)[];
   /** The doc comments and return types: a path, a URL or the value itself. The default is `mcp.yml`. */
@@ -59,6 +61,7 @@ export interface Settings {
   readonly name: string;
   readonly version: string;
   readonly services: unknown;
+  readonly strict: boolean;
   readonly middleware: readonly Middleware[];
   readonly descriptionSource: NonNullable<AppOptions["description"]>;
   readonly development: boolean;
@@ -78,6 +81,7 @@ const RULES: Rules<AppOptions & { controllers: unknown; services: unknown }> = {
   version: is.required(is.text),
   controllers: is.anything,
   services: is.anything,
+  strict: is.flag,
   middleware: is.list,
   description: is.either(is.location, is.object),
   development: is.flag,
@@ -107,6 +111,7 @@ export function resolveSettings(options: AppOptions & { readonly services?: unkn
     name: options.name,
     version: options.version,
     services: options.services,
+    strict: options.strict === true,
     middleware: resolveMiddleware(options.middleware ?? []),
     descriptionSource: options.description ?? "mcp.yml",
     development: options.development === true,
