@@ -8,6 +8,7 @@ import {
   type ResponderEntry,
   Responders,
   toJson,
+  wantedRange,
   withCharset,
 } from "../http/mod.ts";
 import { type Schema, schemaOf } from "../schema/mod.ts";
@@ -164,8 +165,24 @@ function contentResponse(context: Context, content: Content, status: number, dec
     return new Response(streamFor(context, content, type.startsWith("text/event-stream")), { status, headers });
   }
   if (content instanceof File && content.name) headers.set("content-disposition", attachment(content.name));
-  if (context.method === "HEAD") {
-    headers.set("content-length", String(content instanceof Blob ? content.size : content.byteLength));
+  const size = content instanceof Blob ? content.size : content.byteLength;
+  if (context.method === "HEAD") headers.set("content-length", String(size));
+  const pending = context.pendingResponse?.headers;
+  // An action that sets these has dealt with ranges itself.
+  const takesRanges = status === 200 && !context.call && !isWrite(context.method) && !pending?.has("content-range") &&
+    pending?.get("accept-ranges") !== "none";
+  if (takesRanges) headers.set("accept-ranges", "bytes");
+  const range = takesRanges && wantedRange(context.request, size, pending);
+  if (range) {
+    pending?.delete("content-length");
+    headers.set("content-range", `bytes ${range.start}-${range.end}/${size}`);
+    return new Response(sliceOf(content, range.start, range.end + 1), { status: 206, headers });
   }
   return new Response(content as BodyInit, { status, headers });
+}
+
+function sliceOf(content: Blob | ArrayBuffer | ArrayBufferView, start: number, end: number): BodyInit {
+  if (content instanceof Blob) return content.slice(start, end);
+  const { buffer, byteOffset } = ArrayBuffer.isView(content) ? content : new DataView(content);
+  return new Uint8Array(buffer as ArrayBuffer, byteOffset + start, end - start);
 }

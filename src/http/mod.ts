@@ -28,6 +28,7 @@ export { pickEncoding } from "./negotiate.ts";
 export { isOwnOrigin, OriginList } from "./origin.ts";
 export { InvalidParamError, malformedBody, MISSING, MissingParamError, type ParamIssue } from "./param-errors.ts";
 export { type Forwarding, type ProxyTrust, proxyTrust, resolveForwarding } from "./proxy.ts";
+export { wantedRange } from "./range.ts";
 export { Responders } from "./responders.ts";
 export {
   markPersonal,

@@ -1,7 +1,6 @@
 import type { Stats } from "node:fs";
 import { lookup } from "mrmime";
-import { combineRanges, parse as parseRange, type Range } from "range-parser";
-import { HttpError, isFresh, withCharset } from "../http/mod.ts";
+import { isFresh, wantedRange, withCharset } from "../http/mod.ts";
 import { fileBody } from "./file-body.ts";
 
 interface FoundFile {
@@ -19,10 +18,7 @@ export function fileResponse(request: Request, { path, name, stats }: FoundFile,
   const headers = new Headers({ etag, "last-modified": modified, "cache-control": cacheControl });
   if (isFresh(request.headers, etag, modified)) return new Response(null, { status: 304, headers });
 
-  const condition = request.headers.get("if-range") ?? etag;
-  const range = request.method === "GET" && (condition === etag || condition === modified)
-    ? wantedRange(request.headers.get("range"), size)
-    : undefined;
+  const range = wantedRange(request, size, headers);
   const { start, end } = range ?? { start: 0, end: size - 1 };
   if (range) headers.set("content-range", `bytes ${start}-${end}/${size}`);
   headers.set("content-type", withCharset(typeOf(name)));
@@ -37,17 +33,4 @@ export function fileResponse(request: Request, { path, name, stats }: FoundFile,
 function typeOf(name: string): string {
   // The library lists only registered types that have no vendor prefix.
   return /\.ico$/i.test(name) ? "image/x-icon" : lookup(name) ?? "application/octet-stream";
-}
-
-/** RFC 9110 lets a server send the whole file for a malformed header or for several ranges. */
-function wantedRange(header: string | null, size: number): Range | undefined {
-  if (header === null) return undefined;
-  const { code, type, ranges } = parseRange(size, header);
-  const isMalformed = (code & 1) !== 0;
-  if (type !== "bytes" || isMalformed || size === 0) return undefined;
-  if (ranges.length === 0) {
-    throw new HttpError(416, `The file has ${size} bytes`, { headers: { "content-range": `bytes */${size}` } });
-  }
-  const combined = combineRanges(ranges);
-  return combined.length === 1 ? combined[0] : undefined;
 }
