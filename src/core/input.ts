@@ -186,6 +186,12 @@ class ParamReader {
     const value = this.#takesBigInt ? given : withRoundedIntegers(given);
     if (value === null || !param.options.convert) {
       const decoded = this.#schema.decode(value);
+      if (decoded instanceof Invalid && [value].flat().some(Number.isSafeInteger)) {
+        // Models send an id such as "1042" as a number. A fraction or a longer number may have lost digits on its way.
+        const asText = (item: unknown) => Number.isSafeInteger(item) ? String(item) : item;
+        const second = this.#schema.decode(Array.isArray(value) ? value.map(asText) : asText(value));
+        if (!(second instanceof Invalid)) return second;
+      }
       const mayBeText = typeof value === "string" || param.schema !== this.#input.schema;
       if (!(decoded instanceof Invalid && mayBeText)) return decoded;
     }
