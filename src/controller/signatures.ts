@@ -33,12 +33,25 @@ export type Args<Spec> = Flatten<
   & (Spec extends { readonly body: infer Body } ? Values<{ body: Body }> : unknown)
 >;
 
-type SegmentArgs<Segment> = Segment extends `:${infer Name}` ? { [Key in Name]: string }
-  : Segment extends `${"?" | "*"}:${infer Name}` ? { [Key in Name]?: string }
-  : unknown;
+type Punctuation = "." | "," | "@" | "~" | "+" | "=" | ";" | "(" | ")";
+
+/** The name at the start of some text. */
+type NameAt<Text, Name extends string = ""> = Text extends `${Punctuation | ":" | "-:" | "_:"}${string}` ? Name
+  : Text extends `${infer Letter}${infer Rest}` ? NameAt<Rest, `${Name}${Letter}`>
+  : Name;
+
+/** The names of the params inside a segment. A colon starts one at the segment's start, or after punctuation. */
+type InnerNames<Text> = Text extends `${infer Before}:${infer After}`
+  ? (Before extends `${string}${Punctuation | "-" | "_"}` ? NameAt<After> : never) | InnerNames<After>
+  : never;
+
+type SegmentArgs<Segment extends string> = Segment extends `${"?" | "*"}:${infer Name}` ? { [Key in Name]?: string }
+  : Segment extends `:${infer Name}`
+    ? { [Key in Name extends `${string}${"." | ":"}${string}` ? InnerNames<`.${Segment}`> : Name]: string }
+  : { [Key in InnerNames<Segment>]: string };
 
 type PathArgs<Path> = Path extends `${infer Head}/${infer Rest}` ? SegmentArgs<Head> & PathArgs<Rest>
-  : SegmentArgs<Path>;
+  : SegmentArgs<Path & string>;
 
 /** @internal The spec's arguments, and a string for each segment that has no schema. */
 export type RouteArgs<Path, Spec> = Flatten<Args<Spec> & Omit<PathArgs<Path>, keyof Args<Spec>>>;

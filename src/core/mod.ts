@@ -32,7 +32,7 @@ export {
 } from "./operation.ts";
 export type { Params } from "./params.ts";
 export { inputFor, paramText, pathFor } from "./path-for.ts";
-export { formatPattern, formsOf, parsePattern } from "./pattern.ts";
+export { formatPattern, formsOf, joinPath, parsePattern } from "./pattern.ts";
 export { Pipeline } from "./pipeline.ts";
 export { problemFor } from "./problem.ts";
 export { type AnyResponse, TextResponse, toResponse } from "./response.ts";

@@ -1,5 +1,6 @@
 import { toJson } from "../http/mod.ts";
 import { schemaOf } from "../schema/mod.ts";
+import { encodeLiteral, joinPath } from "./pattern.ts";
 import type { ActionInfo, ParamInfo, Segment } from "./table.ts";
 
 type ValueOf = (input: ParamInfo) => unknown;
@@ -9,25 +10,29 @@ const SEPARATING_SLASH = /(?<!^|%2F)%2F(?!$)/g;
 
 /** The path and query that reach an action with these values. A required segment without a value is left out. */
 export function buildPath(action: ActionInfo, valueOf: ValueOf): string {
-  const parts: string[] = [];
+  const { segments } = action;
   const placed = new Set<ParamInfo>();
   let skipped = false;
-  for (const segment of action.segments) {
+  const path = joinPath(segments, (segment, at) => {
     const input = inputFor(action, segment);
-    const value = input && valueOf(input);
-    if (!input) parts.push(encodeURIComponent(segment.name).replace(/%(24|2B|2C|3A|3B|3D|40)/g, decodeURIComponent));
-    else if (value === undefined || value === null || (segment.kind === "glob" && value === "")) skipped = true;
-    // After an absent segment, a later one would be taken for it, so the query carries that one.
-    else if (!skipped || segment.kind === "param") {
-      const text = paramTexts(input, value).map(encode).join(",");
-      parts.push(segment.kind === "glob" ? text.replace(SEPARATING_SLASH, "/") : text);
-      placed.add(input);
+    if (!input) return encodeLiteral(segment.name);
+    const value = valueOf(input);
+    if (value === undefined || value === null || (segment.kind === "glob" && value === "")) {
+      return void (skipped = true);
     }
-  }
+    // After an absent segment, a later one would be taken for it, so the query carries that one.
+    if (skipped && segment.kind !== "param") return undefined;
+    placed.add(input);
+    const text = paramTexts(input, value).map(encode).join(",");
+    if (segment.kind === "glob") return text.replace(SEPARATING_SLASH, "/");
+    // In `:from-:to`, a dash in the second value would be taken for the one between the two.
+    const separator = segment.joined && segments[at - 1].joined ? segments[at - 1].name.at(-1)! : undefined;
+    return separator ? text.replaceAll(separator, `%${separator.charCodeAt(0).toString(16).toUpperCase()}`) : text;
+  });
   const fields = action.inputs
     .filter((input) => (input.in === "query" || input.in === "path") && !placed.has(input))
     .flatMap((input) => queryField(input, valueOf(input)));
-  return `/${parts.join("/")}${fields.length ? "?" : ""}${fields.join("&")}`;
+  return `${path}${fields.length ? "?" : ""}${fields.join("&")}`;
 }
 
 /** True for the values that a URL drops or resolves, so that its path would name another route. */

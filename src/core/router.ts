@@ -1,4 +1,4 @@
-import { formatPattern, formsOf, namesOf } from "./pattern.ts";
+import { encodeLiteral, formatPattern, formsOf, namesOf } from "./pattern.ts";
 import type { Segment } from "./table.ts";
 
 /** One form of a route. `names` says which segment each capture belongs to. */
@@ -10,6 +10,8 @@ export interface Match<Target> {
 
 class Node<Target> {
   literals: Map<string, Node<Target>> | undefined;
+  /** For segments such as `:name.json`, those with the most text first. */
+  mixed: { readonly texts: readonly string[]; readonly node: Node<Target> }[] | undefined;
   param: Node<Target> | undefined;
   glob: Node<Target> | undefined;
   byVerb: Map<string, Match<Target>> | undefined;
@@ -21,6 +23,7 @@ class Node<Target> {
 }
 
 export const ANY_VERB = "*";
+const NO_NODES = [] as const;
 
 /** An escaped letter, digit, `-`, `.` or `_`. */
 const NEEDLESS_ESCAPE = /%(2[de]|3\d|[46][1-9a-f]|[57][\da]|5f)/i;
@@ -65,7 +68,14 @@ export class Router<Target> {
   }
 }
 
-function child<Target>(parent: Node<Target>, { kind, name }: Segment): Node<Target> {
+function child<Target>(
+  parent: Node<Target>,
+  { kind, name, joined }: Segment,
+  at: number,
+  form: readonly Segment[],
+): Node<Target> {
+  if (joined) return parent;
+  if (form[at + 1]?.joined) return mixedChild(parent, form.slice(at));
   if (kind === "glob") return parent.glob ??= new Node();
   if (kind !== "literal") return parent.param ??= new Node();
   const literals = parent.literals ??= new Map();
@@ -73,7 +83,38 @@ function child<Target>(parent: Node<Target>, { kind, name }: Segment): Node<Targ
   return literals.get(name)!;
 }
 
-/** Tries a literal, then a param, then a glob, and backs out of any that leads nowhere. */
+function mixedChild<Target>(parent: Node<Target>, segments: readonly Segment[]): Node<Target> {
+  // The text before, between and after the params.
+  const texts = [""];
+  for (const { kind, name } of segments.filter((_, at) => segments.slice(1, at + 1).every((it) => it.joined))) {
+    if (kind === "literal") texts[texts.length - 1] = encodeLiteral(name);
+    else texts.push("");
+  }
+  const mixed = parent.mixed ??= [];
+  const known = mixed.find((other) => other.texts.join("/") === texts.join("/"));
+  if (known) return known.node;
+  const node = new Node<Target>();
+  mixed.push({ texts, node });
+  mixed.sort((one, other) => other.texts.join("").length - one.texts.join("").length);
+  return node;
+}
+
+/** The params between some texts, or `undefined`. Each text is sought from the right, so `a.b.json` has the name `a.b`. */
+function paramsBetween(texts: readonly string[], segment: string): string[] | undefined {
+  const [first, last] = [texts[0], texts.at(-1)!];
+  if (!segment.startsWith(first) || !segment.endsWith(last)) return undefined;
+  let rest = segment.slice(first.length, segment.length - last.length);
+  const params: string[] = [];
+  for (const text of texts.slice(1, -1).reverse()) {
+    const at = rest.slice(0, -1).lastIndexOf(text);
+    if (at < 0) return undefined;
+    params.unshift(rest.slice(at + text.length));
+    rest = rest.slice(0, at);
+  }
+  return rest === "" ? undefined : [rest, ...params];
+}
+
+/** Tries a literal, then params with text, then a param, then a glob, and backs out of any that leads nowhere. */
 function descend<Target>(
   node: Node<Target>,
   verb: string,
@@ -90,6 +131,15 @@ function descend<Target>(
   const literal = node.literals && (node.literals.get(text) ?? encodedLiteral(node.literals, text));
   let match = literal && descend(literal, verb, path, stop + 1, end, captures);
   if (match) return match;
+
+  for (const { texts, node: next } of node.mixed ?? NO_NODES) {
+    const params = paramsBetween(texts, text);
+    if (!params) continue;
+    captures.push(...params);
+    match = descend(next, verb, path, stop + 1, end, captures);
+    if (match) return match;
+    captures.length -= params.length;
+  }
 
   if (node.param && text !== "") {
     captures.push(text);

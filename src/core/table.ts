@@ -9,6 +9,8 @@ export interface Segment {
   readonly kind: "literal" | "param" | "optional" | "glob";
   /** The text of a literal, or the name of anything else. */
   readonly name: string;
+  /** True if no slash comes before it, as for the `.json` of `:name.json`. */
+  readonly joined?: boolean;
 }
 
 /** A param of an action, a filter or an error handler. */

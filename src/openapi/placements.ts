@@ -1,4 +1,4 @@
-import { type ActionInfo, formsOf, parsePattern, type RouteTable, type Segment } from "../core/mod.ts";
+import { type ActionInfo, formsOf, joinPath, parsePattern, type RouteTable, type Segment } from "../core/mod.ts";
 import { claimName } from "../schema/mod.ts";
 import { snakeCase } from "../util/mod.ts";
 
@@ -43,7 +43,7 @@ export function placeRoutes({ routes, plainRoutes }: RouteTable): Placement[] {
     return {
       action: form.action,
       operationId: form.without === undefined ? id : claimName(`${id}_without_${form.without}`, taken),
-      path: `/${template.map(({ kind, name }) => kind === "literal" ? encodeURI(name) : `{${name}}`).join("/")}`,
+      path: joinPath(template, ({ kind, name }) => kind === "literal" ? encodeURI(name) : `{${name}}`),
       pathNames: new Map(
         form.segments.flatMap(({ kind, name }, index) => kind === "literal" ? [] : [[name, template[index].name]]),
       ),
@@ -62,7 +62,7 @@ function formsOfRoute(action: ActionInfo): Form[] {
 }
 
 function shapeOf({ segments }: Pick<Form, "segments">): string {
-  return segments.map(({ kind, name }) => kind === "literal" ? encodeURI(name) : "{}").join("/");
+  return joinPath(segments, ({ kind, name }) => kind === "literal" ? encodeURI(name) : "{}");
 }
 
 /** A path has one operation per verb. Of several, it is the one that an ordinary request reaches. */

@@ -85,7 +85,7 @@ test("@Skip must name a filter", () => {
 });
 
 test("a malformed path names its method and the fix", () => {
-  for (const path of ["/{id}", "/*", "/:id?", "/:", "/a?b=1", "/..", "/:id.json"]) {
+  for (const path of ["/{id}", "/*", "/:id?", "/:", "/a?b=1", "/..", "/:id.*", "/?:id.json", "/:.json"]) {
     refuses({ onOther: Post(path) }, /^Cannot set up Rooms\.other: ".+" is not a path segment: write a literal/);
   }
   refuses({ onOther: Post("/:id/:id") }, /has "id" twice/);

@@ -68,6 +68,13 @@ export class Routes extends Controller {
   @Get("/:id/?:part/*:rest")
   segments(_args: { id: string; part?: string; rest?: string }) {}
 
+  @Get("/@:user/:from-:to/:name.:ext/:id:cancel/rooms:search")
+  inner(_args: { user: string; from: string; to: string; name: string; ext: string; id: string }) {}
+
+  // @ts-expect-error: a colon after a word starts no param
+  @Get("/rooms:search")
+  literal(_args: { search: string }) {}
+
   @Get("/:id", { params: { id: t.Integer(), site: t.Integer() } })
   @Post("/", { params: { id: t.Integer(), site: t.Integer() } })
   several(_args: { id: number; site: number }) {}

@@ -55,7 +55,9 @@ function claimsOf({ routes, plainRoutes }: RouteTable): Map<string, Set<string>>
   const claims = new Map<string, Set<string>>();
   for (const { verb, path } of [...own, ...plainRoutes]) {
     const segments = parsePattern(path);
-    const cut = segments.findIndex(({ kind, name }) => kind !== "literal" || /[:*]/.test(name));
+    const cut = segments.findIndex(({ kind, name }, at) =>
+      kind !== "literal" || /[:*]/.test(name) || segments[at + 1]?.joined
+    );
     const stem = segments.slice(0, cut < 0 ? undefined : cut).map(({ name }) => `/${name}`).join("");
     const mayEndThere = cut < 0 || segments.slice(cut).every(({ kind }) => kind === "optional" || kind === "glob");
     const verbs = verb === ANY_VERB ? VERBS : verb === "GET" ? [verb, "HEAD"] : [verb];
