@@ -41,10 +41,10 @@ export class OperationHandler {
     this.#before = filters("before");
     this.#around = filters("around");
     this.#after = filters("after");
-    this.#action = stepFor({ method: info.name, params: operation.forwards ? [] : info.params });
+    this.#action = stepFor({ method: info.name, params: operation.delegates ? [] : info.params });
     this.#rescues = new Map(info.rescues.map((it) => [it.errorClass.prototype, { ...stepFor(it), status: it.status }]));
     const readers = [this.#action, ...this.#around, ...this.#after].map(({ params }) => params);
-    const body = info.body && !operation.forwards ? new BodyReader(info, codecs, settings.limits) : undefined;
+    const body = info.body && !operation.delegates ? new BodyReader(info, codecs, settings.limits) : undefined;
     this.#reader = new ActionReader(info, readers, body, settings.limits);
     this.#renderer = new Renderer(operation);
   }
@@ -52,12 +52,13 @@ export class OperationHandler {
   /** Never throws or rejects. */
   handle(context: Context, source: InputSource): MaybePromise<AnyResponse> {
     context.action = this.#operation.info;
+    // Assumes that a filter answers. `#invoke` clears this when the action runs.
     if (context.call) context.call.skipped = true;
     let instance: unknown;
     let response: MaybePromise<AnyResponse>;
     try {
       instance = this.#operation.instantiate(context, source);
-      response = this.#admit(context, source, instance, 0);
+      response = this.#runSteps(context, source, instance, 0);
     } catch (error) {
       return this.#rescue(context, source, instance, error);
     }
@@ -66,7 +67,7 @@ export class OperationHandler {
   }
 
   /** Runs the guards and then the before filters, from the one at `from`. The body is read only if all of them pass. */
-  #admit(context: Context, source: InputSource, instance: unknown, from: number): MaybePromise<AnyResponse> {
+  #runSteps(context: Context, source: InputSource, instance: unknown, from: number): MaybePromise<AnyResponse> {
     const guards = this.#guards;
     for (let at = from; at < guards.length + this.#before.length; at++) {
       const filter = at < guards.length ? undefined : this.#before[at - guards.length];
@@ -75,7 +76,7 @@ export class OperationHandler {
       if (!isThenable(result)) return endingOnShutdown(context, refusalOf(filter, result)!);
       return Promise.resolve(result).then((settled) => {
         const refusal = refusalOf(filter, settled);
-        return refusal ? endingOnShutdown(context, refusal) : this.#admit(context, source, instance, at + 1);
+        return refusal ? endingOnShutdown(context, refusal) : this.#runSteps(context, source, instance, at + 1);
       });
     }
     this.#renderer.checkAccept(context);
@@ -96,7 +97,7 @@ export class OperationHandler {
     const { method } = this.#action;
     if (context.call) context.call.skipped = false;
     if (this.#operation.info.kind !== "socket") return method.call(instance, args);
-    return admitSocket(context, (socket) => method.call(instance, args, socket));
+    return acceptSocket(context, (socket) => method.call(instance, args, socket));
   }
 
   /** Answers an error with the `@Rescue` of its nearest class, or else as a problem document. */
@@ -120,7 +121,7 @@ export class OperationHandler {
 }
 
 /** The upgrade itself comes last, once after filters and middleware have had their say on this response. */
-function admitSocket(context: Context, run: (socket: ServerSocket) => unknown): Response {
+function acceptSocket(context: Context, run: (socket: ServerSocket) => unknown): Response {
   context.inActionContext = context.adapter.asyncContext.capture();
   context.onSocket = async (socket) => {
     try {

@@ -83,7 +83,7 @@ export class ActionReader {
     this.#takesFiles = params.some((param) => param.in === "form");
   }
 
-  /** Hands `use` the arguments of each method. All are checked first, so that a bad one cannot follow a write. */
+  /** Hands `use` the arguments of each method. All are checked first, so no 400 comes after the action has run. */
   read<Result>(
     context: Context,
     source: InputSource,

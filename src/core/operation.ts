@@ -35,7 +35,7 @@ export interface Implementation {
   /** The actions, filters and error handlers, by the names that the route table has for them. */
   readonly methods: Readonly<Record<string, Method>>;
   /** True if the actions hand the request to another app, which checks it. Nothing is then read for them. */
-  readonly forwards?: boolean;
+  readonly delegates?: boolean;
 }
 
 /** One thing that an app can do: what is published about it, and what runs. Decorators make these, and so do bridges. */
@@ -78,7 +78,7 @@ const ROUTE_RULES: Rules<RouteSpec> = {
 export function defineGroup(
   group: Pick<ControllerInfo, "name" | "nameIsStable" | "className" | "class" | "base" | "annotations">,
   definitions: readonly OperationDefinition[],
-  { instantiate, methods, forwards }: Implementation,
+  { instantiate, methods, delegates }: Implementation,
   codecs: Codecs = BUILT_IN_CODECS,
 ): OperationGroup {
   const baseSegments = settingUp(group.className, "@Base", () => parsePattern(group.base));
@@ -93,7 +93,7 @@ export function defineGroup(
   });
   for (const it of definitions) actions.push(settingUp(group.className, it.name, () => actionInfo(info, it)));
   Object.freeze(actions);
-  return { info, operations: actions.map((info) => ({ info, codecs, instantiate, methods, forwards })) };
+  return { info, operations: actions.map((info) => ({ info, codecs, instantiate, methods, delegates })) };
 }
 
 /** Runs a step of the set-up, and says in any error which class or method it was for. */

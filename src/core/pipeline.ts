@@ -87,7 +87,7 @@ export class Pipeline {
         : `at index ${this.settings.middleware.indexOf(middleware)}`;
       throw new TypeError(`The middleware ${label} returned no Response: return what next() gives`);
     } catch (error) {
-      return forMiddleware(context, await this.#refuse(context, error));
+      return forMiddleware(context, await this.#answerError(context, error));
     }
   }
 
@@ -99,7 +99,7 @@ export class Pipeline {
       const allow = this.#router.verbsAt(context.path).join(", ");
       throw allow ? new HttpError(405, `Use ${allow}`, { headers: { allow } }) : new HttpError(404);
     } catch (error) {
-      return this.#refuse(context, error);
+      return this.#answerError(context, error);
     }
   }
 
@@ -114,7 +114,7 @@ export class Pipeline {
   }
 
   /** Answers an error that reached no controller, in the shape that `onError` gives it. */
-  #refuse(context: Context, error: unknown): MaybePromise<AnyResponse> {
+  #answerError(context: Context, error: unknown): MaybePromise<AnyResponse> {
     const { onError } = this.settings;
     if (!onError || !(error instanceof HttpError)) return problemFor(context, error);
     return Promise.try(() => onError(error, context.request)).then((answer) => {
@@ -141,7 +141,7 @@ export class Pipeline {
     const segments = parsePattern(path);
     const route: Route = (context) => {
       const response = answer(context);
-      return response instanceof Promise ? response.catch((error) => this.#refuse(context, error)) : response;
+      return response instanceof Promise ? response.catch((error) => this.#answerError(context, error)) : response;
     };
     this.#router.add(verb, segments, route, "a plain route");
     this.#plainRoutes.push({ verb, path: formatPattern(segments) });

@@ -45,15 +45,15 @@ export class Renderer {
   readonly #schema: Schema | undefined;
   readonly #writes: boolean;
 
-  constructor({ info, codecs, forwards }: Operation) {
+  constructor({ info, codecs, delegates }: Operation) {
     this.#action = info;
     this.#responders = new Responders(codecs);
     this.#fixed = info.contentType === undefined ? undefined : this.#responders.fixed(info.contentType);
     this.#schema = info.response && schemaOf(info.response);
-    this.#writes = isWrite(info.verb) && !forwards;
+    this.#writes = isWrite(info.verb) && !delegates;
   }
 
-  /** Refuses a write before it happens. A read is judged by its result, which may be a file or a stream. */
+  /** For a verb that writes, sends 406 before the action runs. A GET waits, as it may return a file or a stream. */
   checkAccept(context: Context): void {
     if (!this.#writes || this.#fixed || this.#responders.pick(context.accept)) return;
     if (!context.accept!.includes("text/event-stream")) throw this.#responders.notAcceptable();

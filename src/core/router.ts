@@ -1,7 +1,7 @@
 import { encodeLiteral, formatPattern, formsOf, namesOf } from "./pattern.ts";
 import type { Segment } from "./table.ts";
 
-/** One form of a route. `names` says which segment each capture belongs to. */
+/** One of the paths that a route's pattern stands for. `names` says which segment each capture belongs to. */
 export interface Match<Target> {
   readonly target: Target;
   readonly names: readonly string[];
@@ -37,7 +37,7 @@ export class Router<Target> {
 
   add(verb: string, segments: readonly Segment[], target: Target, label: string): void {
     const forms = formsOf(segments);
-    // A glob matches nothing by itself, and so leaves its shorter form to any route that spells it out.
+    // A glob also matches an empty rest, so the path without it is left free for another route to claim.
     if (segments.at(-1)?.kind === "glob") forms.splice(1, 1);
     for (const form of forms) {
       const node = form.reduce(child, this.#root);

@@ -11,7 +11,7 @@ export function streamFor(
   endless: boolean,
 ): ReadableStream<Uint8Array> {
   const source = sourceOf(producer);
-  const overdueTurn = timeSlices();
+  const turnIfDue = timeSlices();
   const inContext = context.inActionContext ?? context.adapter.asyncContext.capture();
   let ended = false;
   let withdraw: (() => void) | undefined;
@@ -36,7 +36,7 @@ export function streamFor(
       });
     },
     async pull(controller): Promise<void> {
-      const turn = overdueTurn();
+      const turn = turnIfDue();
       if (turn) await turn;
       if (ended) return;
       try {

@@ -5,5 +5,5 @@ export { type ChangeFeed, Listeners, type Watcher } from "./catalogue/subscripti
 export { mcpAnnotation, type McpSpec } from "./config/decorators.ts";
 export { type InspectedServer, type InspectedTool, inspectMcp } from "./inspection.ts";
 export { mountedServers } from "./mount.ts";
-export { type JsonText, serialize } from "./protocol/json.ts";
+export { chunksOf, discard, type JsonText, serialize } from "./protocol/json.ts";
 export type { McpServer } from "./server/server.ts";

@@ -1,6 +1,6 @@
 import type { App } from "@oribi/oribi";
 import { pipelineOf } from "../../src/core/mod.ts";
-import { type McpServer, mountedServers, type Peer, serialize } from "../../src/mcp/mod.ts";
+import { chunksOf, discard, type McpServer, mountedServers, type Peer, serialize } from "../../src/mcp/mod.ts";
 import type { Json } from "./support.ts";
 
 export function serverOf(app: App): McpServer {
@@ -50,6 +50,9 @@ export class MemoryTransport {
       notify: (notification) => this.onmessage?.(JSON.parse(JSON.stringify(notification))),
     });
     this.#running.delete(message.id);
-    if (response && !abort.signal.aborted) this.onmessage?.(JSON.parse(serialize(response) as string));
+    if (!response) return;
+    const json = serialize(response);
+    if (!abort.signal.aborted) this.onmessage?.(JSON.parse((await Array.fromAsync(chunksOf(json))).join("")));
+    discard(json);
   }
 }

@@ -28,7 +28,7 @@ export function forwardingTo(elysia: AnyElysia, finder: RouteFinder, names: Iter
   }
 
   return {
-    forwards: true,
+    delegates: true,
     instantiate: (context, source): Incoming => [context, source],
     methods: Object.fromEntries(Array.from(names, (name) => [name, forward])),
   };

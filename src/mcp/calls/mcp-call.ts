@@ -140,7 +140,7 @@ async function requestInput(call: RouteCall, used: Answers, questions: Readonly<
   const { request, answers } = call;
   if (!request.isModern || !METHODS_THAT_MAY_ASK.includes(request.message.method)) {
     const detail = `Cannot ask for input: that takes a call from a client of MCP ${MODERN_VERSIONS[0]}`;
-    throw call.refusal = new HttpError(400, detail);
+    throw call.askError = new HttpError(400, detail);
   }
   const open: [string, InputRequest][] = [];
   for (const [key, question] of Object.entries(questions)) {

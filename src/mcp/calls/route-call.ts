@@ -23,21 +23,25 @@ export class RouteCall implements Call {
   readonly target: ActionInfo;
   readonly body: unknown;
   readonly forwardHeaders: readonly string[];
+  /** True once the output has reached its limit. */
+  full = false;
+  skipped = true;
+  readonly #args: JsonObject;
+
+  // The rest lets a route put a question to the client, through `mcpCall`. A plain call uses none of it.
+
   /** What `mcpCall` gives the route, once that has asked for it. */
   controls: object | undefined;
   /** What a `requestState` of this call is bound to. */
   subject: string | undefined;
+  /** What the client has answered in the earlier rounds of this call. */
   answers: Answers | undefined;
   /** Set when a question ends the run. It is thrown in place of whatever the route then answers. */
   interruption: Error | undefined;
   /** Stops the reading of a streamed output. */
   onInterrupt: (() => void) | undefined;
   /** Why a question could not be put. A stream that throws it has sent its status already, so it is kept here. */
-  refusal: Error | undefined;
-  /** True once the output has reached its limit. */
-  full = false;
-  skipped = true;
-  readonly #args: JsonObject;
+  askError: Error | undefined;
 
   constructor(readonly request: McpRequest, readonly item: Item<string>, args: JsonObject, name: string = item.name) {
     this.parent = request.peer.context;
@@ -68,6 +72,7 @@ export function callRoute(
   if (item.spec.longRunning) request.peer.keepAlive?.();
   call.subject = subjectOf(request);
   const { inputResponses, requestState } = request.params;
+  // Only a call that is repeated with the answers to a question has either.
   if (inputResponses === undefined && requestState === undefined) return run(call);
   return openAnswers(request, call.subject).then((answers) => run(Object.assign(call, { answers })));
 }
@@ -104,21 +109,21 @@ async function* bodyOf(call: RouteCall, response: Response): AsyncGenerator<Uint
   const signals = type === "text/event-stream" ? [peer.signal, call.parent.disconnected] : [peer.signal];
   const stop = () => void reader.cancel().catch(() => {});
   for (const signal of signals) signal.addEventListener("abort", stop);
-  // A producer that asks a question throws, and has not failed.
+  // A streaming action throws to ask the client for input. Stop reading then, and report no error.
   call.onInterrupt = stop;
-  const overdueTurn = timeSlices();
+  const turnIfDue = timeSlices();
   try {
     let room = isCut ? settings.maxResultBytes : maxBytesOf(spec);
     while (!call.full && !signals.some(({ aborted }) => aborted)) {
       const { done, value } = await reader.read().catch((cause) => {
-        throw call.refusal ?? new HttpError(500, "The route failed before the end of its output", { cause });
+        throw call.askError ?? new HttpError(500, "The route failed before the end of its output", { cause });
       });
       if (done) return;
       const chunk = toBytes(value);
       call.full = chunk.byteLength > room;
       if (chunk.byteLength > 0) yield chunk.subarray(0, room);
       room -= chunk.byteLength;
-      await overdueTurn();
+      await turnIfDue();
     }
   } finally {
     for (const signal of signals) signal.removeEventListener("abort", stop);

@@ -76,7 +76,7 @@ function runTool(request: McpRequest, name: string, args: JsonObject, proxy?: Vi
   });
 }
 
-/** A proxy itself exists, so its failure is a result for the model to read, and not a protocol error. */
+/** Through `call_tool`, an unknown name is a tool error for the model to read, as `call_tool` itself was found. */
 async function refuseUnknown(request: McpRequest, name: string, proxy: ViaProxy | undefined): Promise<Result> {
   const { tools, metaTools } = request.catalogue;
   if (metaTools.includes(name as MetaToolName)) return errorResult(`Call "${name}" directly, not through a proxy`);

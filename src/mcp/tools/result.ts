@@ -41,8 +41,8 @@ export function toolResult(
   if (text === null) return result([textBlock(envelope(head))], envelope(head));
 
   // `maxResultBytes` is about all that a model must read, and `maxBytes` about the route's own output.
-  const isForModel = isReadByModel(tool.spec);
-  const limit = isForModel ? request.settings.maxResultBytes : maxBytesOf(tool.spec);
+  const usesResultLimit = isReadByModel(tool.spec);
+  const limit = usesResultLimit ? request.settings.maxResultBytes : maxBytesOf(tool.spec);
   if (output.contentType === BLOCKS_TYPE && !truncated) {
     const blocks = (JSON.parse(text) as ContentBlock[]).map((block) => blockFor(request.version, block));
     const cut = cutTexts(blocks, limit);
@@ -55,14 +55,14 @@ export function toolResult(
   const body = selected?.json ?? json ?? JSON.stringify(text);
   const whole = envelope(head, body, selected?.note ? { note: selected.note } : undefined);
   // A code unit takes at most three bytes, so a short text need not be measured.
-  if (!truncated && (whole.length * 3 <= limit || Buffer.byteLength(isForModel ? whole : text) <= limit)) {
+  if (!truncated && (whole.length * 3 <= limit || Buffer.byteLength(usesResultLimit ? whole : text) <= limit)) {
     return result([textBlock(whole)], hasSchema && json === undefined ? envelope(head) : whole);
   }
 
   const tail = truncation(request, tool, limit);
-  const room = isForModel ? limit - Buffer.byteLength(envelope(head, "", tail)) : limit;
+  const room = usesResultLimit ? limit - Buffer.byteLength(envelope(head, "", tail)) : limit;
   // Text that was cut as it was read is within the limit already, unless the envelope counts too.
-  const shorter = truncated && !isForModel ? body : toExactJson(shorten(parseJson(body, Infinity, true), room));
+  const shorter = truncated && !usesResultLimit ? body : toExactJson(shorten(parseJson(body, Infinity, true), room));
   const cut = envelope(head, shorter, tail);
   return result([textBlock(cut)], hasSchema ? envelope(head, undefined, tail) : cut);
 }

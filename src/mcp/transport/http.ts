@@ -20,8 +20,8 @@ import { answerBatch } from "./batch.ts";
 import { withCors } from "./cors.ts";
 import { type Answer, ResponseWriter } from "./response.ts";
 
-// The message, its params, and the arguments of a proxy and of its tool lie around a body.
-const ENVELOPE_DEPTH = 4;
+// A body lies up to four levels deep: in the message, its params, the arguments of a proxy and those of its tool.
+const MESSAGE_DEPTH = 4;
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|\[::1\])$/;
 const MESSAGE_HEADERS =
   /^(accept|content-(length|type)|transfer-encoding|mcp-(method|name|param-.*|protocol-version))$/;
@@ -44,8 +44,10 @@ export class HttpTransport {
   answer(context: Context): MaybePromise<AnyResponse> {
     if (this.#hosts || context.adapter.loopback) this.#checkHost(context);
     const origin = context.header("origin");
-    if (origin !== null && this.#origins.has(origin)) return withCors(context, origin, () => this.#admit(context));
-    if (origin === null || isOwnOrigin(origin, context)) return this.#admit(context);
+    if (origin !== null && this.#origins.has(origin)) {
+      return withCors(context, origin, () => this.#authenticate(context));
+    }
+    if (origin === null || isOwnOrigin(origin, context)) return this.#authenticate(context);
     throw new HttpError(403, `The origin ${quoted(origin)} is not this server's, and allowedOrigins does not list it`);
   }
 
@@ -64,7 +66,7 @@ export class HttpTransport {
   }
 
   /** The server would authenticate the peer anyway. Asking first means that a stranger's body is never read. */
-  #admit(context: Context): MaybePromise<AnyResponse> {
+  #authenticate(context: Context): MaybePromise<AnyResponse> {
     if (context.method !== "POST") {
       throw new HttpError(405, "This MCP server takes JSON-RPC messages by POST", { headers: { allow: "POST" } });
     }
@@ -87,7 +89,7 @@ export class HttpTransport {
     const { jsonDepth } = peer.context.settings.limits;
     let message: unknown;
     try {
-      message = parseJson(text, jsonDepth + ENVELOPE_DEPTH, true);
+      message = parseJson(text, jsonDepth + MESSAGE_DEPTH, true);
     } catch (cause) {
       const error = cause instanceof RangeError
         ? invalidRequest(`The message is nested deeper than the limit of ${jsonDepth} levels (jsonDepth)`)
