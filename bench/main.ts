@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { run } from "../tests/support/processes.ts";
 import { findProgram } from "../tests/support/programs.ts";
 import { bunPath, type Runtime } from "../tests/support/runtimes.ts";
+import { benchCostlyInput } from "./costly-input.ts";
 import { benchLargeApp } from "./large-app.ts";
 import { benchListenStreams } from "./listen-streams.ts";
 import { benchLongCall } from "./long-call.ts";
@@ -37,6 +38,7 @@ const BENCHMARKS = new Map<string, (plan: Plan) => Promise<void>>(Object.entries
   "long-call": benchLongCall,
   "listen": benchListenStreams,
   "large-app": benchLargeApp,
+  "costly-input": benchCostlyInput,
 }));
 
 function fail(message: string): never {

@@ -14,6 +14,8 @@ export interface Server {
   readonly spawnedAt: number;
   /** Resident memory in MiB: now, or the most so far. */
   memory(kind: "VmRSS" | "VmHWM"): number;
+  /** The processor time that it has used, in milliseconds and in steps of ten. */
+  cpuTime(): number;
   stop(): Promise<unknown>;
 }
 
@@ -43,6 +45,10 @@ export async function startServer(
     spawnedAt,
     memory: (kind) =>
       Number(readFileSync(`/proc/${child.pid}/status`, "utf8").split(`${kind}:`)[1].split("kB")[0]) / 1024,
+    cpuTime() {
+      const [user, system] = readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11);
+      return 10 * (Number(user) + Number(system));
+    },
     stop() {
       child.kill("SIGKILL");
       return closed;
