@@ -133,7 +133,8 @@ export class CallContext extends Context implements InputSource {
     const headers = new Headers();
     for (const name of ["accept", "content-type", "host", ...call.forwardHeaders, ...own]) {
       const value = this.#ownHeader(name);
-      if (value !== null) headers.set(name, value);
+      // Deno's own trimming takes quadratic time, and a tool's argument can be long.
+      if (value !== null) headers.set(name, value.replace(/^[\t ]+|(?<![\t ])[\t ]+$/g, ""));
     }
     const path = target ? buildPath(target, (input) => this.#value(input)) : call.target;
     return new Request(new URL(call.parent.rawUrl).origin + path, { method, headers, body: this.#body() });
