@@ -21,7 +21,7 @@ declare const Deno: {
     readonly addr: { readonly port: number };
     shutdown(): Promise<void>;
   };
-  upgradeWebSocket(request: Request, options: { protocol?: string }): { socket: WebSocket; response: Response };
+  upgradeWebSocket(request: Request): { socket: WebSocket; response: Response };
 };
 
 /** Serves through `Deno.serve`. */
@@ -98,11 +98,9 @@ export class DenoAdapter extends ListeningAdapter<Info> {
   protected accept(request: Request, _info: Info, headers: Headers, open: Opener): Response {
     // Deno reads headers on demand, which it cannot do after the upgrade unless they have been listed once.
     Array.from(request.headers);
-    const protocol = headers.get("sec-websocket-protocol") ?? undefined;
-    const { socket: native, response } = Deno.upgradeWebSocket(request, { protocol });
-    for (const [name, value] of headers) {
-      if (name !== "sec-websocket-protocol") response.headers.append(name, value);
-    }
+    // The subprotocol is sent as a plain header, since Deno's own option cannot read an offer written as `a,b`.
+    const { socket: native, response } = Deno.upgradeWebSocket(request);
+    for (const [name, value] of headers) response.headers.append(name, value);
     const limit = this.pipeline.settings.limits.bodyBytes;
     native.binaryType = "arraybuffer";
     native.onopen = () => {
