@@ -8,6 +8,7 @@ import {
   omit,
   propertiesOf,
   requiredOf,
+  withoutSafeBounds,
 } from "../schema/mod.ts";
 
 /** The named types of a document, each once and under its final name. */
@@ -41,7 +42,9 @@ export function collectComponents(used: JsonSchema[], types: NamedTypes): Compon
       const linked = omit(child, ["$anchor"]);
       return type ? { ...linked, $ref: `#/components/schemas/${names.get(standInFor(type))}` } : linked;
     });
-  const entries = [...names].map(([type, name]) => [name, link(type.schema)] as const);
+  // A type that goes both ways stays one component, which states the bounds of an input.
+  const inputs = new Map(all.filter(({ origin }) => origin === "input").map((type) => [standInFor(type), type]));
+  const entries = [...names].map(([type, name]) => [name, link((inputs.get(type) ?? type).schema)] as const);
   return { schemas: Object.fromEntries(entries.sort(([a], [b]) => a < b ? -1 : 1)), link };
 }
 
@@ -54,7 +57,10 @@ function equalTypes(all: readonly NamedType[], types: NamedTypes): Map<NamedType
     new Map([...Map.groupBy(all, keyOf).values()].flatMap((members) => members.map((type) => [type, members[0]])));
   for (let firsts = group(({ name }) => name);;) {
     const known = firsts;
-    const byGroup = (child: JsonSchema): JsonSchema => ({ ...child, $ref: known.get(types.target(child)!)?.ref });
+    const byGroup = (child: JsonSchema): JsonSchema => ({
+      ...withoutSafeBounds(child),
+      $ref: known.get(types.target(child)!)?.ref,
+    });
     firsts = group((type) => known.get(type)!.ref + JSON.stringify(mapDeep(type.schema, byGroup)));
     if (all.every((type) => firsts.get(type) === known.get(type))) return firsts;
   }

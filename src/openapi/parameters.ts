@@ -21,8 +21,11 @@ function parameter(input: ParamInfo, name: string, place: Parameter["in"], sourc
   const { schema, note } = textSchema(input, sources.input(input.schema), types);
   const resolved = types.resolve(schema);
   const isGlob = place === "path" && action.segments.some((part) => part.kind === "glob" && part.name === input.name);
+  const doc = sources.paramDoc(input.owner, input.key);
   const description = [
-    schema.description ?? sources.paramDoc(input.owner, input.key) ?? resolved.description,
+    // A description that the schema was not given is a note, such as a date's bounds.
+    schema.description && !input.schema.description && doc,
+    schema.description ?? doc ?? resolved.description,
     note,
     isGlob && "The rest of the path, which may hold slashes.",
   ].filter(Boolean).join("\n\n");

@@ -1,7 +1,7 @@
 import { FORMATS } from "./formats.ts";
 import { kindOf, literalsOf, membersOf, type Part, requiredIn } from "./part.ts";
+import { withoutSafeBounds } from "./wire-forms.ts";
 
-const SAFE = Number.MAX_SAFE_INTEGER;
 const BOUNDS = Object.entries({ minimum: "at least", exclusiveMinimum: "above", maximum: "at most" })
   .concat(Object.entries({ exclusiveMaximum: "below", multipleOf: "a multiple of" }));
 /** Rules that have no short wording, and so are only named. */
@@ -27,9 +27,7 @@ function describe(part: Part, value: unknown): [noun: string, conditions?: unkno
     case "integer": {
       // The bounds of a safe integer are worth saying only to someone who crossed them.
       const crossed = typeof value === "bigint" || (Number.isInteger(value) && !Number.isSafeInteger(value));
-      const said = (bound: number) => crossed || Math.abs(bound) !== SAFE ? bound : undefined;
-      const { minimum, maximum } = safeBounds(part);
-      return ["an integer", bounds({ ...part, minimum: said(minimum), maximum: said(maximum) })];
+      return ["an integer", bounds(crossed ? part : withoutSafeBounds(part))];
     }
     case "number":
       return ["a number", bounds(part)];
@@ -53,11 +51,6 @@ function describe(part: Part, value: unknown): [noun: string, conditions?: unkno
         { boolean: "true or false", null: "null", never: "no value" }[kindOf(part)] ?? "a value that fits the schema",
       ];
   }
-}
-
-/** An integer's bounds, narrowed to what a number holds exactly. */
-export function safeBounds({ minimum, maximum }: Part): { minimum: number; maximum: number } {
-  return { minimum: Math.max(Number(minimum ?? -SAFE), -SAFE), maximum: Math.min(Number(maximum ?? SAFE), SAFE) };
 }
 
 export function bounds(limits: Readonly<Record<string, unknown>>): string[] {

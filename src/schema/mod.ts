@@ -9,5 +9,5 @@ export { Invalid } from "./invalid.ts";
 export { claimName, freeName, inlineTypes, type NamedType, NamedTypes, safeName } from "./named-types.ts";
 export { makePortable, mergeIntersection, portableSchema, withItems } from "./portable.ts";
 export { tidyRecord, tidyTuple, tidyUnion } from "./tidy.ts";
-export { type FileForm, hasFile, isPattern, wireForm } from "./wire-forms.ts";
+export { type FileForm, hasFile, isPattern, wireForm, withoutSafeBounds } from "./wire-forms.ts";
 export * from "./walk.ts";

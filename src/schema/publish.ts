@@ -13,7 +13,7 @@ import {
   propertiesOf,
   requiredOf,
 } from "./walk.ts";
-import { type FileForm, hasNoJsonForm, wireForm, wireValue } from "./wire-forms.ts";
+import { type FileForm, hasNoJsonForm, wireForm, wireValue, withSafeBounds } from "./wire-forms.ts";
 
 export interface PublishOptions {
   /** Receives the named types that the result refers to. */
@@ -126,6 +126,8 @@ export function toJsonSchema(root: JsonSchema, options: PublishOptions, dialect:
     }
     if (isSchema(schema.properties)) result = withSendableProperties(result, schema, direction);
     if (kind === "Record") result = tidyRecord(result);
+    // Plain keywords among a builder's options mean just what they say.
+    if (direction === "input" && (kind === "Integer" || !kindOf?.(root))) result = withSafeBounds(result);
     return tidyUnion(tidyTuple(wireForm(result, files)));
   }
 

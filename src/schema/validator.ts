@@ -1,5 +1,5 @@
 import { Check, Compile } from "typebox/schema";
-import { expected, safeBounds } from "./expected.ts";
+import { expected } from "./expected.ts";
 import { FORMATS } from "./formats.ts";
 import { type Fault, faultAt, stepTo } from "./invalid.ts";
 import { ANYTHING, isData, kindOf, literalsOf, otherProperties, type Part, regExpOf, requiredIn } from "./part.ts";
@@ -158,7 +158,6 @@ export class Validator {
     // Defaults are filled before the check, so an object that lacks one was read as another member of a union.
     const filled = extras.required?.filter((key) => part.properties?.[key]?.default !== undefined);
     if (filled?.length) also({ required: filled });
-    if (part.type === "integer") Object.assign(schema, safeBounds(part));
     if (extras.regExp ?? pattern) schema.pattern = extras.regExp ?? regExpOf(pattern!);
     // A format that nobody defined, such as `password`, is only a hint for documentation.
     const fitsFormat = FORMATS.get(format!)?.test ?? extras.format;

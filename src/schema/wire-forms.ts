@@ -4,7 +4,11 @@ import { allSchemas, type Draft, type JsonSchema, omit, withNote } from "./walk.
 export type FileForm = "binary" | "json" | "declared";
 
 const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"];
+const BOUND_WORDS = ["at least", "at most", "above", "below", "a multiple of"];
 const DATE_BOUNDS = BOUNDS.map((bound) => `${bound}Timestamp`);
+const DATE_WORDS = ["not before", "not after", "after", "before", "in steps of"];
+const BYTE_BOUNDS = ["minByteLength", "maxByteLength"];
+const SAFE = Number.MAX_SAFE_INTEGER;
 const BASE64 = { type: "string", contentEncoding: "base64" };
 const WITHOUT_JSON_FORM = /^(undefined|void|symbol|Function|Constructor|Promise|(Async)?Iterator)$/;
 
@@ -23,17 +27,54 @@ export function wireForm(schema: Draft, files: FileForm): Draft {
   if (hasNoJsonForm(schema)) return { not: {} };
   if (files === "declared" && (schema.type === "Uint8Array" || schema.format === "binary")) return schema;
   switch (schema.type) {
-    case "Date":
-      return { ...omit(schema, DATE_BOUNDS), type: "string", format: "date-time" };
+    case "Date": {
+      const write = (time: number, bound: string) => bound === DATE_BOUNDS[4] ? `${time} ms` : new Date(time).toJSON();
+      return { ...inWords(schema, DATE_BOUNDS, DATE_WORDS, write), type: "string", format: "date-time" };
+    }
     case "bigint":
-      return { ...omit(schema, BOUNDS), type: "string", pattern: "^-?[0-9]+$" };
-    case "Uint8Array":
-      return { ...omit(schema, ["minByteLength", "maxByteLength"]), ...BASE64 };
+      return { ...inWords(schema, BOUNDS, BOUND_WORDS, String), type: "string", pattern: "^-?[0-9]+$" };
+    case "Uint8Array": {
+      const lengths = base64Lengths(schema.minByteLength, schema.maxByteLength);
+      return { ...inWords(schema, BYTE_BOUNDS, BOUND_WORDS, (size) => `${size} bytes`), ...BASE64, ...lengths };
+    }
     case "RegExp":
       return matchingText(schema);
     default:
       return schema.type === "string" && schema.format === "binary" ? file(schema, files) : schema;
   }
+}
+
+/** Narrows an integer to what a number holds exactly. */
+export function withSafeBounds(schema: Draft): Draft {
+  const types = [schema.type].flat();
+  if (!types.includes("integer") || types.includes("number") || schema.enum || "const" in schema) return schema;
+  const isWithin = (...bounds: unknown[]) => bounds.some((bound) => Math.abs(Number(bound)) <= SAFE);
+  return {
+    ...schema,
+    ...!isWithin(schema.minimum, schema.exclusiveMinimum) && { minimum: -SAFE },
+    ...!isWithin(schema.maximum, schema.exclusiveMaximum) && { maximum: SAFE },
+  };
+}
+
+/** Takes those bounds away again. */
+export function withoutSafeBounds(schema: JsonSchema): Draft {
+  return omit(schema, ["minimum", "maximum"].filter((bound) => Math.abs(Number(schema[bound])) === SAFE));
+}
+
+/** Moves bounds for which JSON Schema has no keyword into the description. */
+function inWords(schema: Draft, bounds: string[], words: string[], write: (limit: number, bound: string) => string) {
+  const note = bounds
+    .flatMap((bound, at) => schema[bound] === undefined ? [] : `${words[at]} ${write(schema[bound] as number, bound)}`)
+    .join(", ");
+  return note ? withNote(omit(schema, bounds), `${note[0].toUpperCase()}${note.slice(1)}.`) : omit(schema, bounds);
+}
+
+/** Base64 takes four characters for three bytes, and may leave out its padding. */
+function base64Lengths(least: unknown, most: unknown): Draft {
+  return {
+    ...least !== undefined && { minLength: Math.ceil(Number(least) * 4 / 3) },
+    ...most !== undefined && { maxLength: Math.ceil(Number(most) / 3) * 4 },
+  };
 }
 
 /** Gives data in a schema, such as a `default`, the form that it has in JSON. */
@@ -75,7 +116,7 @@ function file({ maxBytes, mediaTypes, ...rest }: Draft, files: FileForm): Draft 
     ...omit(schema, ["format", "default"]),
     type: "object",
     properties: {
-      data: { ...BASE64, description: "The file's bytes, in base64" },
+      data: { ...BASE64, ...base64Lengths(undefined, maxBytes), description: "The file's bytes, in base64" },
       name: { type: "string", description: "The file's name" },
       type: { type: "string", description: "The file's media type" },
     },

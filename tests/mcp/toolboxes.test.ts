@@ -107,7 +107,7 @@ test("open_toolbox describes each tool and changes nothing", async () => {
     description: "Shows one meeting.",
     inputSchema: {
       type: "object",
-      properties: { id: { type: "integer", description: "Its number" } },
+      properties: { id: { type: "integer", description: "Its number", minimum: 1 - 2 ** 53, maximum: 2 ** 53 - 1 } },
       required: ["id"],
     },
     annotations: { readOnlyHint: true },

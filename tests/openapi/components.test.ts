@@ -58,7 +58,7 @@ test("a schema and the static type of the same name are one component", async ()
   const Room = t.Object({ seats: t.Integer({ minimum: 1 }) }, { $id: "Room" });
   const { v31 } = await documentsFor([Room], { $ref: "#/types/Room" }, { Room: object({ seats: { type: "number" } }) });
   assert.deepEqual([v31.bodies[0], v31.result], [ref("Room"), ref("Room")]);
-  assert.deepEqual(v31.schemas, { Room: object({ seats: { type: "integer", minimum: 1 } }) });
+  assert.deepEqual(v31.schemas, { Room: object({ seats: { type: "integer", minimum: 1, maximum: 2 ** 53 - 1 } }) });
 });
 
 test("generic and recursive types have readable names", async () => {

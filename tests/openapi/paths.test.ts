@@ -4,6 +4,8 @@ import { generateOpenApi } from "@oribi/oribi/openapi";
 import { assert } from "../assert.ts";
 import { appOf, documentsOf, idsOf, paramsOf } from "./support.ts";
 
+const INTEGER = { type: "integer", minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER };
+
 test("optional segments and globs give one path for each form", async () => {
   @Base("/files")
   class Files extends Controller {
@@ -21,7 +23,7 @@ test("optional segments and globs give one path for each form", async () => {
     "get /files/raw": "files_raw_without_rest",
   });
   assert.deepEqual(paramsOf(v31.paths["/files/by/{year}"].get), {
-    year: { in: "path", required: true, schema: { type: "integer" } },
+    year: { in: "path", required: true, schema: INTEGER },
   });
 });
 
@@ -110,14 +112,14 @@ test("params carry their wire names, places, comments and typed examples, those 
   assert.deepEqual(found.tags, {
     in: "query",
     required: true,
-    schema: { type: "array", items: { type: "integer" } },
+    schema: { type: "array", items: INTEGER },
     explode: false,
     example: [1, 2],
   });
   assert.deepEqual(found.limit, {
     in: "query",
     description: "Page size",
-    schema: { type: "integer", default: 20 },
+    schema: { ...INTEGER, default: 20 },
     examples: { example1: { value: 5 }, example2: { value: 10 } },
   });
   assert.deepEqual(found["filter[name]"], { in: "query", description: "Part of the name", schema: { type: "string" } });

@@ -5,17 +5,21 @@ import type { Item } from "./catalogue.ts";
 /** The schema of an item's arguments, with the definitions that it refers to inside it. */
 export function inputSchemaOf({ action, inputs }: Item, description: Description): JsonSchema {
   const definitions: Record<string, JsonSchema> = {};
-  const documented = (schema: JsonSchema, method: string, key: string): JsonSchema => {
+  const documented = (declared: JsonSchema, schema: JsonSchema, method: string, key: string): JsonSchema => {
     const params = describedMethod(description, action.controller, method)?.params ?? {};
-    return !schema.description && Object.hasOwn(params, key) ? { ...schema, description: params[key] } : schema;
+    if (declared.description || !Object.hasOwn(params, key)) return schema;
+    // A description that the schema was not given is a note, such as a date's bounds.
+    return { ...schema, description: [params[key], schema.description].filter(Boolean).join("\n\n") };
   };
 
   const properties = [...inputs.names].map(([input, name]): [string, JsonSchema] => {
-    const schema = documented(paramSchema(input, definitions), input.owner, input.key);
+    const schema = documented(input.schema, paramSchema(input, definitions), input.owner, input.key);
     return [name, name === input.name ? schema : withNote(schema, `Errors call it "${input.name}".`)];
   });
   const required = [...inputs.names].filter(([input]) => input.required).map(([, name]) => name);
-  if (action.body) properties.push(["body", documented(portableSchema(action.body, definitions), action.name, "body")]);
+  if (action.body) {
+    properties.push(["body", documented(action.body, portableSchema(action.body, definitions), action.name, "body")]);
+  }
   if (action.bodyRequired) required.push("body");
   return objectSchema(Object.fromEntries(properties), required, definitions);
 }
