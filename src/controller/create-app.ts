@@ -1,10 +1,10 @@
 import {
   type App,
-  type AppOptions,
   buildApp,
   Controller,
   type ControllerClass,
   defineGroup,
+  type GivenOptions,
   type OperationDefinition,
   type OperationGroup,
   resolveSettings,
@@ -28,7 +28,7 @@ const METHOD_NAMES = { ...is.texts, wanted: '"only" and "except" as lists of met
 
 /** Builds an app from its controllers. Any mistake in their set-up throws here. */
 export function createApp<const Classes extends readonly ControllerClass[]>(
-  options: AppOptions & { readonly controllers: Classes } & NoInfer<ServicesOption<Classes[number]>>,
+  options: GivenOptions & { readonly controllers: Classes } & NoInfer<ServicesOption<Classes[number]>>,
 ): App {
   const settings = resolveSettings(options);
   const classes: readonly ControllerClass[] = options.controllers;

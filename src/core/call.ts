@@ -23,7 +23,7 @@ export interface Call {
   readonly forwardHeaders: readonly string[];
   /** Makes the controller's `signal`, when that is first read. */
   signal(): AbortSignal;
-  /** Set by the pipeline: true if the request was routed to an action, which then did not run. */
+  /** The pipeline clears it when the action or a plain route's handler runs, and sets it if a filter answers. */
   skipped: boolean;
 }
 
@@ -45,6 +45,8 @@ export class CallContext extends Context implements InputSource {
   /** The action that the call names, unless it gave a path. */
   readonly target: ActionInfo | undefined;
   #built: Request | undefined;
+  /** The inputs that the built path holds. The query stands in for an optional segment that it lacks. */
+  #inPath!: Set<ParamInfo>;
 
   constructor(call: Call) {
     const { parent, target } = call;
@@ -79,7 +81,10 @@ export class CallContext extends Context implements InputSource {
   get uploadBytes(): number {
     const files = this.target?.inputs.flatMap((input) => input.in === "form" ? this.call.value(input) ?? [] : []) ?? [];
     // Base64 takes four characters for three bytes. A file that is sent in any other way counts as its JSON.
-    const sizeOf = (file: unknown) => Object(file).data?.length * 0.75 || toExactJson(file).length;
+    const sizeOf = (file: unknown): number => {
+      const { data, name = "", type = "" } = Object(file);
+      return typeof data === "string" ? data.length * 0.75 + `${name}${type}`.length : toExactJson(file).length;
+    };
     return files.length === 0 ? 0 : files.reduce((sum: number, file) => sum + sizeOf(file), this.#body()?.length ?? 0);
   }
 
@@ -122,7 +127,8 @@ export class CallContext extends Context implements InputSource {
     if (input.in === "header" && this.call.forwardHeaders.includes(input.name.toLowerCase())) return true;
     if (!this.#built || input.in === "form") return false;
     if (input.in === "header") return this.header(input.name.toLowerCase()) !== (this.#text(input) ?? null);
-    if (this.request === this.#built || (input.in === "path" && !this.isRewritten)) return false;
+    if (this.request === this.#built) return false;
+    if (input.in === "path" && !this.isRewritten && this.#inPath.has(input)) return false;
     const items = new RequestSource(this).find(input, true, undefined) as string[] | undefined;
     return items?.join(",") !== this.#text(input)?.toWellFormed();
   }
@@ -136,7 +142,7 @@ export class CallContext extends Context implements InputSource {
       // Deno's own trimming takes quadratic time, and a tool's argument can be long.
       if (value !== null) headers.set(name, value.replace(/^[\t ]+|(?<![\t ])[\t ]+$/g, ""));
     }
-    const path = target ? buildPath(target, (input) => this.#value(input)) : call.target;
+    const path = target ? buildPath(target, (input) => this.#value(input), this.#inPath = new Set()) : call.target;
     return new Request(new URL(call.parent.rawUrl).origin + path, { method, headers, body: this.#body() });
   }
 

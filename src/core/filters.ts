@@ -47,7 +47,7 @@ export function runAround(
 
   function stopWith(response: Response): void {
     discardBody(result);
-    if (response.status >= 400) context.pendingResponse?.forgetContent();
+    if (response.status >= 400) context.pendingResponse?.forgetContent(response.status);
     result = response;
     stopped = true;
     context.notModified = false;

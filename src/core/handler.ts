@@ -73,10 +73,10 @@ export class OperationHandler {
       const filter = at < guards.length ? undefined : this.#before[at - guards.length];
       const result = filter ? filter.method.call(instance, filter.params.read(source)) : guards[at](context);
       if (result === undefined) continue;
-      if (!isThenable(result)) return endingOnShutdown(context, refusalOf(filter, result)!);
+      if (!isThenable(result)) return stopWith(context, refusalOf(filter, result)!);
       return Promise.resolve(result).then((settled) => {
         const refusal = refusalOf(filter, settled);
-        return refusal ? endingOnShutdown(context, refusal) : this.#runSteps(context, source, instance, at + 1);
+        return refusal ? stopWith(context, refusal) : this.#runSteps(context, source, instance, at + 1);
       });
     }
     this.#renderer.checkAccept(context);
@@ -103,7 +103,7 @@ export class OperationHandler {
   /** Answers an error with the `@Rescue` of its nearest class, or else as a problem document. */
   #rescue(context: Context, source: InputSource, instance: unknown, error: unknown): MaybePromise<AnyResponse> {
     const unhandled = (error: unknown): AnyResponse => {
-      context.pendingResponse?.forgetContent();
+      context.pendingResponse?.forgetContent(error instanceof HttpError ? error.status : 500);
       return problemFor(context, error);
     };
     let rescue;
@@ -111,13 +111,19 @@ export class OperationHandler {
       rescue = this.#rescues.get(link);
     }
     const answer = async ({ method, params, status }: Step & { status: number }): Promise<AnyResponse> => {
-      context.pendingResponse?.forgetContent();
+      context.pendingResponse?.forgetContent(status);
       const result = await method.call(instance, error, params.read(source));
       if (error instanceof HttpError && error.headers) mergeHeaders(context.response.headers, error.headers);
       return await this.#renderer.rescued(context, result, status);
     };
     return andThen(rescue ? answer(rescue).catch(unhandled) : unhandled(error), (ready) => finish(context, ready));
   }
+}
+
+/** The response of a guard or a before filter that stops the request. */
+function stopWith(context: Context, response: Response): AnyResponse {
+  if (response.status >= 400) context.pendingResponse?.forgetContent(response.status);
+  return endingOnShutdown(context, response);
 }
 
 /** The upgrade itself comes last, once after filters and middleware have had their say on this response. */

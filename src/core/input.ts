@@ -197,9 +197,11 @@ class ParamReader {
     }
     const text = paramText(this.#input, value);
     if (!this.#text.convertList) return this.#text.read(text);
-    if (text.startsWith("[")) return this.#schema.decode(parseIfJson(text, this.jsonDepth + 1, false));
+    const parsed = text.startsWith("[") ? parseIfJson(text, this.jsonDepth + 1, false) : undefined;
+    if (Array.isArray(parsed)) return this.#schema.decode(parsed);
     // An object in JSON has commas of its own.
-    return this.#text.readList(text.startsWith("{") ? [text] : splitList(param.name, text));
+    const items = text.startsWith("{") ? [text] : splitList(param.name, text);
+    return this.#text.readList(param.in === "header" ? items.map((item) => item.trim()) : items);
   }
 }
 

@@ -38,7 +38,7 @@ export { problemFor } from "./problem.ts";
 export { type AnyResponse, TextResponse, toResponse } from "./response.ts";
 export { resultSchema, sentSchema } from "./result-schema.ts";
 export { ANY_VERB } from "./router.ts";
-export { type AppOptions, type Limits, resolveSettings } from "./settings.ts";
+export { type AppOptions, type GivenOptions, type Limits, resolveSettings } from "./settings.ts";
 export { streamFor } from "./stream.ts";
 export type {
   ActionInfo,

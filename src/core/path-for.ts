@@ -8,10 +8,12 @@ type ValueOf = (input: ParamInfo) => unknown;
 // Any other stays escaped: the router ignores a last one, and a first one could make `//host`, which is another site.
 const SEPARATING_SLASH = /(?<!^|%2F)%2F(?!$)/g;
 
-/** The path and query that reach an action with these values. A required segment without a value is left out. */
-export function buildPath(action: ActionInfo, valueOf: ValueOf): string {
+/**
+ * The path and query that reach an action with these values. A required segment without a value is left out. The inputs
+ * that go into the path are added to `placed`.
+ */
+export function buildPath(action: ActionInfo, valueOf: ValueOf, placed: Set<ParamInfo> = new Set()): string {
   const { segments } = action;
-  const placed = new Set<ParamInfo>();
   let skipped = false;
   const path = joinPath(segments, (segment, at) => {
     const input = inputFor(action, segment);

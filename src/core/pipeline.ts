@@ -74,13 +74,14 @@ export class Pipeline {
     try {
       if (depth === chain.length) return forMiddleware(context, await this.#route(context, source));
       const middleware = chain[depth];
+      const given = context.request;
       let inner: Response | undefined;
-      const next = async (request: Request = context.request): Promise<Response> => {
+      const next = async (request: Request = given): Promise<Response> => {
         if (inner) context.restart();
         context.passOn(request, depth);
         return inner = await this.#wrap(context, source, chain, depth + 1);
       };
-      const response = await middleware(context.request, next, context.view);
+      const response = await middleware(given, next, context.view);
       if (response instanceof Response) return response === inner ? response : editable(response);
       const label = middleware.name
         ? `"${middleware.name}"`
@@ -140,11 +141,16 @@ export class Pipeline {
   mount(verb: string, path: string, answer: (context: Context) => MaybePromise<AnyResponse>): void {
     const segments = parsePattern(path);
     const route: Route = (context) => {
+      if (context.call) context.call.skipped = false;
       const response = answer(context);
       return response instanceof Promise ? response.catch((error) => this.#answerError(context, error)) : response;
     };
     this.#router.add(verb, segments, route, "a plain route");
     this.#plainRoutes.push({ verb, path: formatPattern(segments) });
+  }
+
+  hasRouteAt(path: string): boolean {
+    return this.#router.verbsAt(path).length > 0;
   }
 
   /** A context for a request that no server brought, such as a unit test's. It is routed, and nothing has run. */

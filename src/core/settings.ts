@@ -23,7 +23,7 @@ export interface Limits {
   /** The messages in a JSON-RPC batch. The default is 100. */
   readonly batchMessages: number;
   /** The size of the answers to a JSON-RPC batch, past which the rest of it is not run. The default is 32 MiB. */
-  readonly batchBytes: number;
+  readonly batchBytes?: number;
 }
 
 /** An app's settings, beside its controllers and services. */
@@ -34,8 +34,8 @@ export interface AppOptions {
   readonly version: string;
   /** Enforces all that is published, beyond what an app that was written without this option could rely on. */
   readonly strict?: boolean;
-  /** Functions that wrap every request, the outermost first. `false` is left out, as in `[isDev && log, guard]`. */
-  readonly middleware?: readonly (Middleware | false)[];
+  /** Functions that wrap every request, the outermost first. */
+  readonly middleware?: readonly Middleware[];
   /** The doc comments and return types: a path, a URL or the value itself. The default is `mcp.yml`. */
   readonly description?: string | URL | Description | { readonly version: number };
   /** Shows clients the message and stack of unhandled errors. */
@@ -56,6 +56,9 @@ export interface AppOptions {
   readonly allowedOrigins?: readonly string[] | "*";
 }
 
+/** @internal The options as they may be written: `false` is left out of the middleware, as in `[isDev && log, guard]`. */
+export type GivenOptions = Omit<AppOptions, "middleware"> & { readonly middleware?: readonly (Middleware | false)[] };
+
 /** The options, checked and with their defaults. */
 export interface Settings {
   readonly name: string;
@@ -67,7 +70,7 @@ export interface Settings {
   readonly development: boolean;
   readonly logger: Logger;
   readonly onError: AppOptions["onError"];
-  readonly limits: Limits;
+  readonly limits: Required<Limits>;
   readonly session: SessionCookie | undefined;
   readonly trustsProxy: ProxyTrust | undefined;
   readonly publicUrl: URL | undefined;
@@ -95,7 +98,7 @@ const RULES: Rules<AppOptions & { controllers: unknown; services: unknown }> = {
 };
 
 const MIB = 1024 * 1024;
-const DEFAULT_LIMITS: Limits = {
+const DEFAULT_LIMITS: Required<Limits> = {
   bodyBytes: 10 * MIB,
   multipartBytes: 100 * MIB,
   jsonDepth: 128,
@@ -104,7 +107,7 @@ const DEFAULT_LIMITS: Limits = {
   batchBytes: 32 * MIB,
 };
 
-export function resolveSettings(options: AppOptions & { readonly services?: unknown }): Settings {
+export function resolveSettings(options: GivenOptions & { readonly services?: unknown }): Settings {
   checkOptions("createApp", options, RULES);
   const publicUrl = options.publicUrl ? webUrl(options.publicUrl) : undefined;
   return {
@@ -133,7 +136,7 @@ function resolveMiddleware(list: readonly (Middleware | false)[]): Middleware[] 
   throw new TypeError(`Cannot use the middleware at index ${at}: give a function, or false to leave it out`);
 }
 
-function resolveLimits(limits: Partial<Limits>): Limits {
+function resolveLimits(limits: Partial<Limits>): Required<Limits> {
   const rules = Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, is.anything]));
   checkOptions("limits", limits, rules, (name) => `Cannot set the limit "${name}"`);
   const given = Object.entries(limits).filter(([, limit]) => limit !== undefined);

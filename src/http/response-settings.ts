@@ -43,12 +43,15 @@ export class PendingResponse implements ResponseSettings {
     };
   }
 
-  /** Drops the headers that described a result, since an error is sent in its place. */
-  forgetContent(): void {
+  /** Drops the headers that described a result, since an error with this status is sent in its place. */
+  forgetContent(status?: number): void {
     for (const [name, value] of [...this.headers]) {
+      if (!ABOUT_THE_RESULT.test(name) || (name === "content-range" && status === 416)) continue;
       // A ban on caching is meant for every response.
-      const isBan = name.endsWith("-control") && /no-store|no-cache|^private$/i.test(value);
-      if (ABOUT_THE_RESULT.test(name) && !isBan) this.headers.delete(name);
+      const directives = name.endsWith("-control") ? value.toLowerCase().split(",").map((item) => item.trim()) : [];
+      if (directives.includes("no-store") || directives.includes("no-cache")) continue;
+      if (directives.includes("private")) this.headers.set(name, "private");
+      else this.headers.delete(name);
     }
   }
 }

@@ -24,7 +24,8 @@ const RULES: Rules<CorsOptions> = {
   methods: is.texts,
   allowHeaders: is.texts,
   exposeHeaders: is.texts,
-  maxAge: is.count,
+  // Browsers read -1 as "never keep it".
+  maxAge: is.either(is.count, is.oneOf(-1)),
 };
 
 /** Lets pages of other origins call the app. It answers their preflights before any filter runs. */

@@ -16,6 +16,7 @@
  */
 
 import { type ChangeFeed, Listeners, type Watcher } from "../mcp/mod.ts";
+import { checkOptions, is, type Rules } from "../util/mod.ts";
 
 /** What the feed needs of a client from `createClient` of the `redis` package. */
 export interface RedisClient {
@@ -59,19 +60,21 @@ export interface RedisChangeFeed extends ChangeFeed {
 
 // Published in place of all that could not be, so that an outage needs no queue.
 const EVERYTHING = "*";
-// A timer with a longer delay fires at once.
-const LONGEST_TIMER = 2 ** 31 - 1;
+const RULES: Rules<RedisChangesOptions> = {
+  channel: is.text,
+  // A timer with a longer delay fires at once.
+  timeout: is.wholeNumber(1, 2 ** 31 - 1),
+  onError: is.callback,
+};
 
 /**
  * Publishes through `client`, and listens on one more connection, opened at the first subscription. Redis does not keep
  * what is published while that is down, so every watched resource counts as changed when it is back.
  */
 export function redisChanges(client: RedisClient, options: RedisChangesOptions = {}): RedisChangeFeed {
-  const { channel = "oribi:changes", timeout = 1000, onError = console.error } = options;
+  checkOptions("redisChanges", options, RULES);
   checkClient(client);
-  if (!Number.isInteger(timeout) || timeout < 1 || timeout > LONGEST_TIMER) {
-    throw new RangeError(`Cannot use ${timeout} as timeout: give a whole number from 1 to ${LONGEST_TIMER}`);
-  }
+  const { channel = "oribi:changes", timeout = 1000, onError = console.error } = options;
   const listeners = new Listeners();
   let subscriber: ReturnType<RedisClient["duplicate"]> | undefined;
   let attempted: Promise<void> | undefined;
@@ -161,15 +164,10 @@ export function redisChanges(client: RedisClient, options: RedisChangesOptions =
   });
 }
 
-/** The others do not say when a subscription has been renewed, so changes would be lost without a word. */
+/** A cluster client never says that it is ready, and a pool cannot subscribe. */
 function checkClient(client: RedisClient): void {
-  const kind = "masters" in client
-    ? "cluster"
-    : "getMasterNode" in client
-    ? "sentinel"
-    : "totalClients" in client && "pool";
-  if (!kind) return;
-  throw new TypeError(`Cannot use a ${kind} client for redisChanges: give it a client from createClient`);
+  const kind = "masters" in client ? "cluster" : "totalClients" in client && "pool";
+  if (kind) throw new TypeError(`Cannot use a ${kind} client for redisChanges: give it a client from createClient`);
 }
 
 /** The promise's value, or `undefined` once the time has passed. */

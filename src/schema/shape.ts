@@ -97,6 +97,8 @@ export class Shaper {
       shape: this.plan(property),
       fallback: pass === "input" && requiredIn(part).includes(key) ? property.default : undefined,
       inherited: key in Object.prototype,
+      // A SQL join gives null for a row that is not there.
+      mayBeNull: pass === "output" && !requiredIn(part).includes(key) && !property["~extras"]?.encode,
     }));
     const otherPart = otherProperties(part);
     // An absent `constructor` must not be found on the prototype.
@@ -105,10 +107,11 @@ export class Shaper {
       if (!isData(value) || pass === "output" && hidesContent(value)) return this.#misfit(value, "an object");
       const shaped: Data = pass === "transform" ? { ...value } : {};
       if (bare) Object.setPrototypeOf(shaped, null);
-      for (const { key, shape, fallback, inherited } of properties) {
+      for (const { key, shape, fallback, inherited, mayBeNull } of properties) {
         let property = inherited && !Object.hasOwn(value, key) ? undefined : value[key];
         if (property === undefined) property = copyOf(fallback);
-        if (property !== undefined) shaped[key] = run(shape, property, key);
+        if (property === null && mayBeNull) shaped[key] = null;
+        else if (property !== undefined) shaped[key] = run(shape, property, key);
       }
       if (!otherPart) return shaped;
       for (const key of Object.keys(value)) {
@@ -130,7 +133,8 @@ export class Shaper {
       // Not `map`, whose result would keep a subclass and its `toJSON`.
       const shaped = [];
       for (let at = 0; at < value.length; at++) {
-        shaped.push(run(at < first.length ? first[at] : rest, value[at], at));
+        // JSON writes a gap as null, which holds nothing to strip.
+        shaped.push(value[at] === undefined ? undefined : run(at < first.length ? first[at] : rest, value[at], at));
       }
       return shaped;
     };

@@ -1,5 +1,6 @@
 import { CreateType, Kind, Type } from "@sinclair/typebox";
 import type { SchemaOptions, Static, TNull, TSchema, TUnion } from "@sinclair/typebox";
+import { checkOptions, is } from "../util/mod.ts";
 
 /** What an uploaded file must be like. */
 export interface FileOptions extends SchemaOptions {
@@ -30,7 +31,12 @@ export const t: typeof Type & Additions = Object.assign(
   {},
   Type,
   {
-    File: (options) => CreateType({ [Kind]: "File", type: "string", format: "binary" }, options) as TFile,
+    File: (options = {}) => {
+      // Any other keyword is published as it is, but a misspelt limit must not pass for one.
+      const limits = Object.entries(options).filter(([key]) => /^(?!x-).*(bytes|size|types)$/i.test(key));
+      checkOptions("t.File", Object.fromEntries(limits), { maxBytes: is.count, mediaTypes: is.texts });
+      return CreateType({ [Kind]: "File", type: "string", format: "binary" }, options) as TFile;
+    },
     Nullable: (schema, options) => {
       // These are about the whole value, null included.
       const lifted = Object.entries(schema).filter(([key]) => ["default", "description", "examples"].includes(key));

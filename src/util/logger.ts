@@ -1,4 +1,4 @@
-/** Where an app reports to. `console` is one, and so is a logger from pino or winston. */
+/** Where an app reports to. It is called as `console` is. A logger from pino works too. */
 export interface Logger {
   /** Requests and other routine news. */
   info(...data: unknown[]): void;
@@ -13,5 +13,5 @@ export function logError(logger: Logger, message: string, error: unknown): void 
   // Pino takes the error first, and drops whatever follows the message.
   if (Symbol.for("pino.serializers") in logger) logger.error(error instanceof Error ? error : { err: error }, message);
   // The message may hold a client's text, which must not be read as a format.
-  else logger.error(`${message.replaceAll("%", "%%")}:`, error);
+  else logger.error("%s", `${message}:`, error);
 }

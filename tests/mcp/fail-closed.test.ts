@@ -1,6 +1,6 @@
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Around, Base, Before, Controller, Get, redirect, Rescue } from "@oribi/oribi";
+import { Around, Base, Before, Controller, Get, param, Post, redirect, Rescue, t } from "@oribi/oribi";
 import { Mcp, Prompt } from "@oribi/oribi/mcp";
 import { assert } from "../assert.ts";
 import { mounted } from "./support.ts";
@@ -70,6 +70,62 @@ test("a filter's sign-in page does not pass the authProbe", async () => {
   const statusWith = async (steps) =>
     (await mounted(notesWith(steps), { authProbe: "/notes" }).client.send("tools/list")).status;
   assert.deepEqual([await statusWith({ before: signInPage }), await statusWith({})], [401, 200]);
+});
+
+test("middleware's sign-in page does not pass the authProbe, though middleware may be the probe", async () => {
+  const statusWith = async (authProbe, answer) => {
+    const middleware = [(request, next) => request.url.endsWith(authProbe) && answer() || next()];
+    const { app, client } = mounted(notesWith({}), { authProbe }, { middleware });
+    app.handle("GET", "/plain", () => new Response("Kit"));
+    return (await client.send("tools/list")).status;
+  };
+  for (const path of ["/notes", "/plain", "/notes?full=1"]) {
+    assert.deepEqual([await statusWith(path, signInPage), await statusWith(path, nothing)], [401, 200]);
+  }
+  assert.equal(await statusWith("/whoami", () => new Response("Kit")), 200);
+});
+
+test("middleware that sets an optional segment through the query confines a tool call too", async () => {
+  @Base("/reports")
+  class Reports extends Controller {
+    @Get("/?:year/?:tenant")
+    show({ tenant }) {
+      return { tenant };
+    }
+  }
+  const confine = (request, next) => {
+    const url = new URL(request.url);
+    if (url.pathname.startsWith("/reports")) url.searchParams.set("tenant", "mine");
+    return next(url.href === request.url ? request : new Request(url, request));
+  };
+  const { client } = mounted([Reports], {}, { middleware: [confine] });
+  for (const args of [{ tenant: "other" }, {}, { year: "2027" }]) {
+    assert.deepEqual((await client.data("reports_show", args)).body, { tenant: "mine" });
+  }
+});
+
+test("a file's name counts towards the size of an upload", async () => {
+  @Base("/photos")
+  class Photos extends Controller {
+    @Post("/", { params: { photo: t.File() }, maxBodyBytes: 1000 })
+    create() {}
+  }
+  const { client } = mounted([Photos]);
+  const statusWith = async (name) => (await client.data("photos_create", { photo: { data: "AAAA", name } })).status;
+  assert.deepEqual([await statusWith("a.png"), await statusWith("a".repeat(5000))], [204, 413]);
+});
+
+test("a list that a model sends as text is read as HTTP reads it", async () => {
+  const names = t.Optional(t.Array(t.String()));
+  @Base("/tags")
+  class Tags extends Controller {
+    @Get("/", { params: { tags: names, zones: param(names, { header: "zones" }) } })
+    index(args) {
+      return args;
+    }
+  }
+  const { body } = await mounted([Tags]).client.data("tags_index", { tags: "[draft]", zones: "a, b" });
+  assert.deepEqual(body, { tags: ["[draft]"], zones: ["a", "b"] });
 });
 
 test("cookies and credentials never reach the model", async () => {

@@ -1,11 +1,13 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { redisChanges } from "@oribi/oribi/mcp/redis";
 import { createClient, createClientPool, createCluster, createSentinel } from "redis";
 import { assert } from "../assert.ts";
-import { until } from "../support/processes.ts";
+import { freePort, tempDir, until } from "../support/processes.ts";
 import { needs } from "../support/programs.ts";
-import { startRedis } from "./stream-support.ts";
+import { startDaemon, startRedis } from "./stream-support.ts";
 
 const withRedis = needs("redis-server");
 const [ONE, TWO] = ["app://notes/1", "app://notes/2"];
@@ -93,10 +95,9 @@ test("a client with socketTimeout keeps its subscriber through a quiet time", wi
   await until(() => heard.length);
 });
 
-test("a cluster, sentinel or pool client is refused at set-up, as is a timeout that is no duration", () => {
+test("a cluster or pool client is refused at set-up, as is an option that cannot be used", () => {
   const clients = {
     cluster: createCluster({ rootNodes: [] }),
-    sentinel: createSentinel({ name: "main", sentinelRootNodes: [] }),
     pool: createClientPool(),
   };
   for (const [kind, client] of Object.entries(clients)) {
@@ -104,5 +105,24 @@ test("a cluster, sentinel or pool client is refused at set-up, as is a timeout t
   }
   for (const timeout of [0, 1.5, Infinity, "1000"]) {
     assert.throws(() => redisChanges(createClient(), { timeout }), /timeout/);
+  }
+  assert.throws(() => redisChanges(createClient(), { chanel: "a" }), /"chanel" is not an option/);
+});
+
+test("a sentinel's client carries changes", withRedis, async (context) => {
+  const [{ url }, port] = [await startRedis(context), await freePort()];
+  const config = join(tempDir(context), "sentinel.conf");
+  writeFileSync(config, `bind 127.0.0.1\nport ${port}\nsentinel monitor main 127.0.0.1 ${new URL(url).port} 1\n`);
+  await startDaemon(context, port, "redis-server", [config, "--sentinel"]);
+  const sentinel = createSentinel({ name: "main", sentinelRootNodes: [{ host: "127.0.0.1", port }] });
+  const changes = redisChanges(await sentinel.on("error", () => {}).connect(), { timeout: 10_000, onError() {} });
+  try {
+    let isHeard = false;
+    await changes({}, new Request("http://localhost"), () => isHeard = true, ONE);
+    await (await instance(context, { url })).changes.publish(ONE);
+    await until(() => isHeard);
+  } finally {
+    changes.close();
+    await sentinel.destroy();
   }
 });

@@ -62,3 +62,12 @@ test("unsafe and unusable settings are refused", () => {
   assert.throws(() => cors(undefined as never), /"origins"/);
   assert.throws(() => cors({ origin: "*" } as never), /"origin" is not an option/);
 });
+
+test("maxAge -1 tells browsers to keep no preflight", async () => {
+  const request = new Request("http://app.test", {
+    method: "OPTIONS",
+    headers: { "origin": FRIEND, "access-control-request-method": "PUT" },
+  });
+  const { headers } = await cors({ origins: "*", maxAge: -1 })(request, () => {}, {});
+  assert.equal(headers.get("access-control-max-age"), "-1");
+});

@@ -128,3 +128,10 @@ test("a before filter never reads form data, and leaves it to an action that rea
   }
   assert.deepEqual(await appOf([Hooks]).json("/", { body: "token=a", headers: URL_ENCODED }), [null, "token=a"]);
 });
+
+test("a misspelt limit of a file is refused, and other keywords are kept", () => {
+  for (const options of [{ maxbytes: 5 }, { maxSize: 5 }, { mimeTypes: [] }, { maxBytes: "5 MB" }]) {
+    assert.throws(() => t.File(options), /of t\.File/);
+  }
+  assert.equal(t.File({ description: "A photo", maxBytes: 5 }).description, "A photo");
+});

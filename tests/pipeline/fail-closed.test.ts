@@ -1,7 +1,7 @@
 import { test } from "node:test";
 import { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { After, Base, Controller, createApp, ForceTls, Get, HttpError, Rescue, Socket } from "@oribi/oribi";
+import { After, Base, Before, Controller, createApp, ForceTls, Get, HttpError, Rescue, Socket } from "@oribi/oribi";
 import { testClient } from "@oribi/oribi/testing";
 import { pino } from "pino";
 import { assert } from "../assert.ts";
@@ -110,6 +110,48 @@ test("this.signal still fires when the client leaves, and not after a success", 
   assert.equal(await answer, "AbortError");
 });
 
+test("a retry around a timeout starts with a signal that has not fired", async () => {
+  const retry = async (_request, next) => (await next(), next());
+  const signals = [AbortSignal.abort(), new AbortController().signal];
+  const timeout = (request, next) => next(new Request(request, { signal: signals.shift() }));
+  const seen = [];
+  await actionOf(({ signal }) => seen.push(signal.aborted), {}, { middleware: [retry, timeout] }).json("/");
+  assert.deepEqual(seen, [true, false]);
+});
+
+test("an error keeps only a whole ban on caching, and the range that a 416 needs", async () => {
+  const kept = async (name, value, status = 500) => {
+    const response = await cachingThen(() => Promise.reject(new HttpError(status)), { [name]: value });
+    return response.headers.get(name);
+  };
+  assert.equal(await kept("cache-control", 'public, max-age=3600, no-cache="Set-Cookie"'), null);
+  assert.equal(await kept("cache-control", "private, max-age=3600"), "private");
+  assert.equal(await kept("cache-control", "No-Store, max-age=0"), "No-Store, max-age=0");
+  assert.equal(await kept("content-range", "bytes */100", 416), "bytes */100");
+});
+
+test("a before filter's refusal goes without the caching headers of an earlier filter", async () => {
+  for (const settle of [(response) => response, (response) => Promise.resolve(response)]) {
+    @Base("/")
+    class Rooms extends Controller {
+      @Before()
+      cache() {
+        for (const [name, value] of Object.entries(CACHING)) this.response.headers.set(name, value);
+      }
+
+      @Before()
+      refuse() {
+        return settle(new Response(null, { status: 503 }));
+      }
+
+      @Get("/")
+      index() {}
+    }
+    const { status, headers } = await appOf([Rooms]).send("/");
+    assert.deepEqual([status, [...headers]], [503, []]);
+  }
+});
+
 test("pino gets an unhandled error with its stack", async () => {
   const lines = [];
   const write = (chunk, _encoding, done) => done(void lines.push(JSON.parse(chunk)));
@@ -124,11 +166,11 @@ test("pino gets an unhandled error with its stack", async () => {
   assert.equal(lines[1].err, "just text");
 });
 
-test("a logger that formats nothing gets the message first and the error last", async () => {
+test("any other logger is called as the console is, with the error last", async () => {
   const error = new Error("Broken");
   const { problem, logged } = actionOf(() => Promise.reject(error));
   await problem(500, "/");
-  assert.deepEqual(logged, [["Unhandled error in Probe.run:", error]]);
+  assert.deepEqual(logged, [["%s", "Unhandled error in Probe.run:", error]]);
 });
 
 test("a proxy may report a WebSocket's scheme as the protocol", async () => {

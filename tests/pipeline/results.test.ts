@@ -156,3 +156,10 @@ test("a reply of another type is left whole", async () => {
   assert.deepEqual(await stripped(User, reply(202, { id: 1, state: "queued" })), { id: 1, state: "queued" });
   assert.deepEqual(await stripped(User, reply(409, { ...user, error: "taken" })), { ...user, error: "taken" });
 });
+
+test("a gap in a list, and null for an optional row, are sent as null", async () => {
+  const Named = t.Object({ name: t.String() });
+  const response = t.Object({ rows: t.Array(t.Union([Named, t.Undefined()])), owner: t.Optional(Named) });
+  const { json } = actionOf(() => ({ rows: [{ name: "a", hash: "x" }, undefined], owner: null }), { response });
+  assert.deepEqual(await json("/"), { rows: [{ name: "a" }, null], owner: null });
+});

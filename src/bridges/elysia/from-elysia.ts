@@ -1,4 +1,4 @@
-import { type AnyElysia, Elysia } from "elysia";
+import type { AnyElysia } from "elysia";
 import {
   type App,
   type AppOptions,
@@ -45,7 +45,14 @@ export function fromElysia(elysia: AnyElysia, options: FromElysiaOptions = {}): 
   const annotationsOf = (key: string) => Object.hasOwn(mcp, key) ? [mcpAnnotation(mcp[key])] : [];
   const groupOf = (name: string, routes: ReadonlyMap<string, ElysiaRoute>) =>
     defineGroup(
-      { name, nameIsStable: true, className: name, class: Elysia, base: "/", annotations: annotationsOf(name) },
+      {
+        name,
+        nameIsStable: true,
+        className: name,
+        class: classNamed(name),
+        base: "/",
+        annotations: annotationsOf(name),
+      },
       Array.from(routes, ([method, route]) => ({
         name: method,
         kind: "route",
@@ -60,6 +67,11 @@ export function fromElysia(elysia: AnyElysia, options: FromElysiaOptions = {}): 
     resolveSettings({ ...settings, name, version, description }),
     [...groups].map((it) => groupOf(...it)),
   );
+}
+
+/** The route table tells controllers apart by their class, which a toolbox lacks. */
+function classNamed(name: string): new () => object {
+  return Object.defineProperty(class {}, "name", { value: name });
 }
 
 function labelOf({ method, path }: ElysiaRoute): string {

@@ -95,11 +95,12 @@ export class Authentication {
       body: undefined,
       forwardHeaders,
       signal: () => context.signal,
-      skipped: false,
+      // With no route at its path, middleware is what the probe asks.
+      skipped: this.#pipeline.hasRouteAt(authProbe.split("?")[0]),
     };
     const outcome = await this.#pipeline.call(call);
     discardBody(outcome);
-    // A filter may answer with a sign-in page.
+    // A filter or middleware may answer with a sign-in page.
     if (call.skipped && isSuccess(outcome)) return { status: 401 };
     // A mistyped path refuses everyone, and would look like bad credentials.
     if ((outcome.status === 404 || outcome.status === 405) && !this.#hasWarned) {
