@@ -21,6 +21,7 @@ export function createRoomsApp({ apiKey, secret, database, ...options }: RoomsOp
   const app = createApp({
     name: "rooms",
     version: "1.0.0",
+    strict: true,
     controllers: [Rooms, Bookings, RoomControls, Sessions],
     services: { ...openStore(database), apiKey, changes, news: new EventEmitter().setMaxListeners(0) },
     session: { secrets: [secret] },

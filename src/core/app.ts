@@ -3,7 +3,6 @@ import { andThen } from "../util/mod.ts";
 import { fetchAdapter, type ServerAdapter } from "./adapter.ts";
 import type { Controller } from "./controller.ts";
 import type { Description } from "./description.ts";
-import { DescriptionStore } from "./description-store.ts";
 import type { FetchHandler } from "./middleware.ts";
 import { type OperationGroup, settingUp } from "./operation.ts";
 import { checkSchemas } from "./params.ts";
@@ -58,8 +57,7 @@ export function buildApp(settings: Settings, groups: readonly OperationGroup[]):
     for (const action of actions) settingUp(className, action.name, () => checkSchemas(action, checked));
   }
   const pipeline = new Pipeline(settings, groups);
-  const { table } = pipeline;
-  const descriptions = new DescriptionStore(settings, table);
+  const { table, descriptions } = pipeline;
 
   const app: App = {
     name: settings.name,

@@ -8,11 +8,13 @@ type Source = Settings["descriptionSource"];
 
 const REMEDY = "run gen-description";
 
-/** Loads an app's description at first use. An app without one still serves, only without comments. */
+/** Loads an app's description at first use. An app without one still serves, unless it is strict. */
 export class DescriptionStore {
   readonly #settings: Settings;
   readonly #table: RouteTable;
-  #loaded: Promise<Description> | undefined;
+  #loading: Promise<Description> | undefined;
+  /** The description, once it is there. */
+  loaded: Description | undefined;
 
   constructor(settings: Settings, table: RouteTable) {
     this.#settings = settings;
@@ -20,11 +22,17 @@ export class DescriptionStore {
   }
 
   get(): Promise<Description> {
-    return this.#loaded ??= this.#load(this.#settings.descriptionSource);
+    if (this.#loading) return this.#loading;
+    const loading: Promise<Description> = this.#load(this.#settings.descriptionSource).then((description) =>
+      // It may have been replaced meanwhile.
+      this.#loading === loading ? this.loaded = description : this.get()
+    );
+    return this.#loading = loading;
   }
 
   set(description: Description | undefined): void {
-    this.#loaded = description && Promise.resolve(this.#accept(description));
+    this.loaded = description && this.#accept(description);
+    this.#loading = this.loaded && Promise.resolve(this.loaded);
   }
 
   async #load(source: Source): Promise<Description> {
@@ -36,7 +44,7 @@ export class DescriptionStore {
       const [reason] = (error as Error).message.split(/:?\n/, 1);
       this.#settings.logger.warn(
         `Cannot use the description${isLocation ? ` "${source}"` : ""}: ${reason}. ` +
-          `Routes are served without their comments until you ${REMEDY}`,
+          `Routes ${this.#settings.strict ? "are refused" : "are served without their comments"} until you ${REMEDY}`,
       );
       return { version: DESCRIPTION_VERSION, controllers: {}, types: {} };
     }
@@ -92,6 +100,7 @@ function descriptionSchema(): TSchema {
     deprecated: text,
     params: t.Optional(t.Record(t.String(), t.String())),
     returns: t.Optional(t.Array(result)),
+    undescribed: text,
   });
   const controller = t.Object({ doc: text, deprecated: text, methods: t.Record(t.String(), method) });
   return t.Object({

@@ -26,6 +26,8 @@ export interface MethodDescription {
   readonly deprecated?: string;
   /** What an action or an error handler can answer with. */
   readonly returns?: readonly ResultDescription[];
+  /** Why a part of the return type is missing from `returns`, if one is. A strict app does not run such a method. */
+  readonly undescribed?: string;
 }
 
 /** What the source says about a controller. Its methods include those that it inherits. */

@@ -9,7 +9,13 @@ import type { Operation } from "./operation.ts";
 import { problemFor } from "./problem.ts";
 import { type AnyResponse, endingOnShutdown, Renderer, TextResponse } from "./response.ts";
 import type { Settings } from "./settings.ts";
+import type { ResultFilter } from "./strict-results.ts";
 import type { FilterInfo } from "./table.ts";
+
+interface Rescue extends Step {
+  readonly status: number;
+  readonly filter: ResultFilter | undefined;
+}
 
 /**
  * Runs one operation: guards, before filters, params and body, around filters, the action, after filters, rendering.
@@ -23,11 +29,11 @@ export class OperationHandler {
   readonly #after: readonly Step[];
   readonly #action: Step;
   /** By the prototype of the errors that each answers. */
-  readonly #rescues: ReadonlyMap<unknown, Step & { readonly status: number }>;
+  readonly #rescues: ReadonlyMap<unknown, Rescue>;
   readonly #reader: ActionReader;
   readonly #renderer: Renderer;
 
-  constructor(operation: Operation, settings: Settings) {
+  constructor(operation: Operation, settings: Settings, resultFilters?: ReadonlyMap<string, ResultFilter>) {
     const { info, codecs, methods } = operation;
     const stepFor = ({ method, params }: Pick<FilterInfo, "method" | "params">): Step => ({
       label: `${info.controller.className}.${method}`,
@@ -42,11 +48,13 @@ export class OperationHandler {
     this.#around = filters("around");
     this.#after = filters("after");
     this.#action = stepFor({ method: info.name, params: operation.delegates ? [] : info.params });
-    this.#rescues = new Map(info.rescues.map((it) => [it.errorClass.prototype, { ...stepFor(it), status: it.status }]));
+    this.#rescues = new Map(info.rescues.map((it) => {
+      return [it.errorClass.prototype, { ...stepFor(it), status: it.status, filter: resultFilters?.get(it.method) }];
+    }));
     const readers = [this.#action, ...this.#around, ...this.#after].map(({ params }) => params);
     const body = info.body && !operation.delegates ? new BodyReader(info, codecs, settings.limits) : undefined;
     this.#reader = new ActionReader(info, readers, body, settings.limits);
-    this.#renderer = new Renderer(operation);
+    this.#renderer = new Renderer(operation, resultFilters?.get(info.name));
   }
 
   /** Never throws or rejects. */
@@ -110,11 +118,11 @@ export class OperationHandler {
     for (let link = error; instance && !rescue && link instanceof Object; link = Object.getPrototypeOf(link)) {
       rescue = this.#rescues.get(link);
     }
-    const answer = async ({ method, params, status }: Step & { status: number }): Promise<AnyResponse> => {
+    const answer = async ({ method, params, status, filter }: Rescue): Promise<AnyResponse> => {
       context.pendingResponse?.forgetContent(status);
       const result = await method.call(instance, error, params.read(source));
       if (error instanceof HttpError && error.headers) mergeHeaders(context.response.headers, error.headers);
-      return await this.#renderer.rescued(context, result, status);
+      return await this.#renderer.rescued(context, result, status, filter);
     };
     return andThen(rescue ? answer(rescue).catch(unhandled) : unhandled(error), (ready) => finish(context, ready));
   }

@@ -30,7 +30,7 @@ export {
   type RouteSpec,
   settingUp,
 } from "./operation.ts";
-export type { Params } from "./params.ts";
+export { isImplied, type Params } from "./params.ts";
 export { inputFor, paramText, pathFor } from "./path-for.ts";
 export { formatPattern, formsOf, joinPath, parsePattern } from "./pattern.ts";
 export { Pipeline } from "./pipeline.ts";
@@ -40,6 +40,7 @@ export { resultSchema, sentSchema } from "./result-schema.ts";
 export { ANY_VERB } from "./router.ts";
 export { type AppOptions, type GivenOptions, type Limits, resolveSettings } from "./settings.ts";
 export { streamFor } from "./stream.ts";
+export { takesResponseSchema } from "./strict-results.ts";
 export type {
   ActionInfo,
   Annotation,

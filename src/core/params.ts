@@ -10,6 +10,14 @@ const RULES: Rules<ParamOptions> = {
   convert: is.callback,
 };
 
+const SEGMENT = t.String();
+const OPTIONAL_SEGMENT = t.Optional(SEGMENT);
+
+/** True for the param of a segment that no schema was given for. */
+export function isImplied({ schema }: ParamInfo): boolean {
+  return schema === SEGMENT || schema === OPTIONAL_SEGMENT;
+}
+
 /** Schemas by the key under which a method receives their values. */
 export type Params = { readonly [key: string]: TSchema };
 
@@ -30,7 +38,7 @@ export function resolveParams(
   for (const { kind, name } of segments) {
     if (kind === "literal" || declared.some((own) => own.in === "path" && own.name === name)) continue;
     if (Object.hasOwn(params, name)) throw new TypeError(`the key "${name}" is taken by the path: use another`);
-    implied.push(resolveParam(owner, name, kind === "param" ? t.String() : t.Optional(t.String()), segments));
+    implied.push(resolveParam(owner, name, kind === "param" ? SEGMENT : OPTIONAL_SEGMENT, segments));
   }
   return implied.concat(declared);
 }

@@ -3,6 +3,8 @@ import type { MaybePromise } from "../util/mod.ts";
 import { fetchAdapter, type ServerAdapter } from "./adapter.ts";
 import { type Call, CallContext } from "./call.ts";
 import { Context } from "./context.ts";
+import type { Description } from "./description.ts";
+import { DescriptionStore } from "./description-store.ts";
 import { OperationHandler } from "./handler.ts";
 import { type InputSource, RequestSource } from "./input.ts";
 import { type Middleware, seesCalls } from "./middleware.ts";
@@ -12,6 +14,7 @@ import { problemFor } from "./problem.ts";
 import { type AnyResponse, TextResponse, toResponse } from "./response.ts";
 import { Router } from "./router.ts";
 import type { Settings } from "./settings.ts";
+import { resultFilters } from "./strict-results.ts";
 import type { ActionInfo, RouteTable } from "./table.ts";
 
 /** Answers the requests of one route. It never throws or rejects. */
@@ -21,11 +24,14 @@ type Route = (context: Context, source: InputSource) => MaybePromise<AnyResponse
 export class Pipeline {
   readonly settings: Settings;
   readonly table: RouteTable;
+  readonly descriptions: DescriptionStore;
   /** What `mountMcp` and `mountOpenApi` registered, for the command line and the previewer to find. */
   readonly mounted: Map<symbol, unknown[]> = new Map();
   readonly #router = new Router<Route>();
   readonly #routes = new Map<ActionInfo, Route>();
   readonly #plainRoutes: RouteTable["plainRoutes"][number][] = [];
+  /** The operations whose results are filtered by the description. */
+  readonly #filtered: ActionInfo[] = [];
   /** The middleware without what is `httpOnly`. */
   readonly #callMiddleware: readonly Middleware[];
 
@@ -38,6 +44,12 @@ export class Pipeline {
       routes: Object.freeze([...this.#routes.keys()].filter(({ kind }) => kind !== "unrouted")),
       plainRoutes: this.#plainRoutes,
     });
+    this.descriptions = new DescriptionStore(settings, this.table);
+  }
+
+  /** Loads the description of a strict app, and rejects if any route would have to refuse its requests. */
+  async assertDescribed(): Promise<void> {
+    for (const action of this.#filtered) resultFilters(action, await this.descriptions.get());
   }
 
   /** The function that a server calls for each request. It never throws or rejects. */
@@ -130,11 +142,36 @@ export class Pipeline {
     const { info } = operation;
     // Planned at its first request, so that start-up does not pay for routes that nobody calls.
     let handler: OperationHandler | undefined;
-    const route: Route = (context, source) =>
-      (handler ??= new OperationHandler(operation, this.settings)).handle(context, source);
+    const route: Route = this.settings.strict && !operation.delegates
+      ? this.#strictRoute(operation)
+      : (context, source) => (handler ??= new OperationHandler(operation, this.settings)).handle(context, source);
     this.#routes.set(info, route);
     if (info.kind === "unrouted") return;
     this.#router.add(info.verb, info.segments, route, `${info.controller.className}.${info.name}`);
+  }
+
+  /** A route that runs nothing until the description says what it may send, and is planned again if that is replaced. */
+  #strictRoute(operation: Operation): Route {
+    this.#filtered.push(operation.info);
+    let planned: Description | undefined;
+    let handler: OperationHandler;
+    const route: Route = (context, source) => {
+      const description = this.descriptions.loaded;
+      if (!description) {
+        return this.descriptions.get().then(() => route(context, source), (error) => problemFor(context, error));
+      }
+      try {
+        if (description !== planned) {
+          handler = new OperationHandler(operation, this.settings, resultFilters(operation.info, description));
+        }
+        planned = description;
+      } catch (error) {
+        context.action = operation.info;
+        return problemFor(context, error);
+      }
+      return handler.handle(context, source);
+    };
+    return route;
   }
 
   /** Adds a plain route: one that is no operation, and so is absent from OpenAPI and MCP. */

@@ -16,6 +16,7 @@ import { andThen, type MaybePromise } from "../util/mod.ts";
 import type { Context } from "./context.ts";
 import type { Operation } from "./operation.ts";
 import { streamFor } from "./stream.ts";
+import { type ResultFilter, takesResponseSchema } from "./strict-results.ts";
 import type { ActionInfo } from "./table.ts";
 
 type Content = Blob | ArrayBuffer | ArrayBufferView | ReadableStream | AsyncIterable<unknown>;
@@ -44,8 +45,10 @@ export class Renderer {
   readonly #fixed: ResponderEntry | undefined;
   readonly #schema: Schema | undefined;
   readonly #writes: boolean;
+  readonly #filter: ResultFilter | undefined;
 
-  constructor({ info, codecs, delegates }: Operation) {
+  constructor({ info, codecs, delegates }: Operation, filter: ResultFilter | undefined) {
+    this.#filter = filter;
     this.#action = info;
     this.#responders = new Responders(codecs);
     this.#fixed = info.contentType === undefined ? undefined : this.#responders.fixed(info.contentType);
@@ -72,10 +75,12 @@ export class Renderer {
     const passed = passThrough(context, value, status, chosen ?? this.#action.contentType);
     if (passed) return passed;
 
-    // A `reply` with a status such as 202 may hold another type than the schema's.
-    const mayBeOtherType = isReply && status! > 201 && status !== this.#action.status;
-    if (this.#schema && !mayBeOtherType) value = this.#schema.encode(value);
-    else if (this.#schema && status! < 300) value = this.#schema.encodeIfAlike(value);
+    const replied = isReply ? status : undefined;
+    if (this.#schema && takesResponseSchema(this.#action, replied)) value = this.#schema.encode(value);
+    else {
+      if (this.#filter) value = this.#filter(value, replied);
+      if (this.#schema && status! < 300) value = this.#schema.encodeIfAlike(value);
+    }
     const responder = fixed ?? this.#responders.pick(context.accept) ??
       (this.#writes ? this.#responders.default : null);
     if (!responder) throw this.#responders.notAcceptable();
@@ -83,12 +88,14 @@ export class Renderer {
   }
 
   /** Renders what an error handler returned, in the default type if the client accepts none. */
-  rescued(context: Context, result: unknown, declaredStatus: number): MaybePromise<AnyResponse> {
+  rescued(context: Context, result: unknown, declaredStatus: number, filter?: ResultFilter): MaybePromise<AnyResponse> {
     const { value, status } = result instanceof Reply ? result : { value: result, status: declaredStatus };
     const chosen = context.pendingResponse?.headers.get("content-type") ?? undefined;
     const responder = chosen ? this.#responders.fixed(chosen) : this.#responders.pick(context.accept);
-    return passThrough(context, value, status, chosen) ??
-      this.#write(responder ?? this.#responders.default, value, status, !chosen);
+    const passed = passThrough(context, value, status, chosen);
+    if (passed) return passed;
+    const sent = filter ? filter(value, result instanceof Reply ? status : undefined) : value;
+    return this.#write(responder ?? this.#responders.default, sent, status, !chosen);
   }
 
   #write(responder: ResponderEntry, value: unknown, status: number, negotiated: boolean): MaybePromise<AnyResponse> {

@@ -32,7 +32,7 @@ export interface AppOptions {
   readonly name: string;
   /** The version in OpenAPI, MCP and the command line. */
   readonly version: string;
-  /** Enforces all that is published, beyond what an app that was written without this option could rely on. */
+  /** Enforces all that is published: a result holds only what its return type declares. It needs the description. */
   readonly strict?: boolean;
   /** Functions that wrap every request, the outermost first. */
   readonly middleware?: readonly Middleware[];

@@ -29,28 +29,61 @@ export function checkDepth(value: unknown, maxDepth: number, depth = 1): void {
   for (const key of Object.keys(value)) checkDepth(value[key as never], maxDepth, depth + 1);
 }
 
-/** A bigint becomes a string of digits, which every JSON reader keeps exact. */
+/** A bigint becomes a string of digits, which every JSON reader keeps exact, and bytes become base64. */
 export function toJson(value: unknown): string {
-  return stringify(value, String);
+  // A replacer is several times slower, and even a walk adds half. So both wait for a sign of bytes in the plain text.
+  try {
+    if (!hasOwnBytes(value)) {
+      const text = JSON.stringify(value) ?? "null";
+      const mayHoldBytes = text.includes('0":') || text.includes("{}") || text.includes('Buffer"');
+      if (!mayHoldBytes || !holdsBytes(value)) return text;
+    }
+  } catch {
+    // It holds a bigint. Any other error is thrown again below.
+  }
+  return JSON.stringify(value, replace) ?? "null";
+}
+
+/** True for the values that JSON carries in base64. */
+export function isBytes(value: unknown): value is Uint8Array | ArrayBuffer | DataView {
+  return value instanceof Uint8Array || value instanceof ArrayBuffer || value instanceof DataView;
+}
+
+/** Large bytes are mostly a property of the result itself, and would be slow to write first as a list of numbers. */
+function hasOwnBytes(value: unknown): boolean {
+  if (typeof value !== "object" || Array.isArray(value)) return false;
+  for (const key in value) if (ArrayBuffer.isView(value[key as never])) return true;
+  return false;
+}
+
+function holdsBytes(value: unknown): boolean {
+  if (typeof value !== "object" || value === null || value instanceof Date) return false;
+  // What a `toJSON` gives is left for the replacer to see.
+  return isBytes(value) || "toJSON" in value || (Array.isArray(value) ? value : Object.values(value)).some(holdsBytes);
+}
+
+function replace(this: Record<string, unknown>, key: string, written: unknown): unknown {
+  if (typeof written !== "object") return typeof written === "bigint" ? String(written) : written;
+  // A `Buffer` has been through its own `toJSON` by now.
+  const bytes = isBytes(written) ? written : this[key];
+  if (!isBytes(bytes)) return written;
+  const view = bytes instanceof ArrayBuffer ? new DataView(bytes) : bytes;
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength).toBase64();
 }
 
 /** A bigint is written as the integer that `parseJson` read it from. */
 export function toExactJson(value: unknown): string {
-  return stringify(value, exactInteger);
+  try {
+    return JSON.stringify(value) ?? "null";
+  } catch {
+    // A replacer is slow, so it is used only once a bigint has made the plain call throw.
+    return JSON.stringify(value, (_key, inner) => typeof inner === "bigint" ? exactInteger(inner) : inner);
+  }
 }
 
 /** What `JSON.stringify` writes as this integer, with no need of a replacer. */
 export function exactInteger(integer: bigint): unknown {
   return rawJson(String(integer));
-}
-
-function stringify(value: unknown, writeBigInt: (integer: bigint) => unknown): string {
-  try {
-    return JSON.stringify(value) ?? "null";
-  } catch {
-    // A replacer is slow, so it is used only once a bigint has made the plain call throw.
-    return JSON.stringify(value, (_key, inner) => typeof inner === "bigint" ? writeBigInt(inner) : inner);
-  }
 }
 
 /**

@@ -22,7 +22,16 @@ export { HttpError, titleOf } from "./errors.ts";
 export { decodeSegment, Fields, splitList } from "./fields.ts";
 export { attachment, baseName } from "./file-name.ts";
 export { hasForm, readForm } from "./form.ts";
-export { checkDepth, exactInteger, parseIfJson, parseJson, toExactJson, toJson, withRoundedIntegers } from "./json.ts";
+export {
+  checkDepth,
+  exactInteger,
+  isBytes,
+  parseIfJson,
+  parseJson,
+  toExactJson,
+  toJson,
+  withRoundedIntegers,
+} from "./json.ts";
 export { isWrite } from "./methods.ts";
 export { pickEncoding } from "./negotiate.ts";
 export { isOwnOrigin, OriginList } from "./origin.ts";

@@ -1,6 +1,6 @@
 import { type App, pipelineOf } from "../core/mod.ts";
 import { listen } from "./listen.ts";
-import { resolveServeOptions, type ServeOptions, type Server } from "./options.ts";
+import { resolveServeOptions, ServeError, type ServeOptions, type Server } from "./options.ts";
 import { type Exit, exitOnSignal } from "./process.ts";
 import { assignedPort, work } from "./worker.ts";
 
@@ -13,6 +13,11 @@ export function serve(app: App, options: ServeOptions = {}): Promise<Server> {
 export async function startServer(app: App, options: ServeOptions, exit?: Exit): Promise<Server> {
   const pipeline = pipelineOf(app);
   const settings = resolveServeOptions(options);
+  if (pipeline.settings.strict) {
+    await pipeline.assertDescribed().catch((cause) => {
+      throw new ServeError(cause.message, { cause });
+    });
+  }
   if (settings.workers === 1) return listen(pipeline, settings);
 
   const port = assignedPort();

@@ -3,6 +3,7 @@ export type { Static, StaticDecode, TObject, TOptional, TSchema } from "@sinclai
 export { isDeclared, publish, type Schema, schemaOf } from "./schema.ts";
 export { type FileOptions, param, type ParamOptions, t, type TFile } from "./t.ts";
 export { type Raw, TextReader } from "./text.ts";
+export { TypeFilters } from "./type-filter.ts";
 export { Invalid } from "./invalid.ts";
 
 // For those who publish JSON Schema.

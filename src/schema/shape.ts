@@ -1,6 +1,7 @@
 import { stepTo } from "./invalid.ts";
 import { type Data, isData, kindOf, membersOf, otherProperties, type Part, requiredIn } from "./part.ts";
 import type { Validator } from "./validator.ts";
+import { allSchemas } from "./walk.ts";
 
 /** Gives a value's copy. `key` is where the value stands in its object or list. */
 export type Shape = (value: unknown, key?: string | number) => unknown;
@@ -103,7 +104,10 @@ export class Shaper {
     const otherPart = otherProperties(part);
     // An absent `constructor` must not be found on the prototype.
     const bare = properties.some(({ inherited }) => inherited);
-    return (value) => {
+    // A transform is written for what the instance holds.
+    const callsToJson = pass === "output" && !allSchemas(part).some((it: Part) => it["~extras"]?.encode);
+    return (given) => {
+      const value = callsToJson && hasToJson(given) ? writtenAsObject(given, part) : given;
       if (!isData(value) || pass === "output" && hidesContent(value)) return this.#misfit(value, "an object");
       const shaped: Data = pass === "transform" ? { ...value } : {};
       if (bare) Object.setPrototypeOf(shaped, null);
@@ -127,7 +131,9 @@ export class Shaper {
     const [first, rest] = [prefixItems.map((item) => this.plan(item)), items && this.plan(items)];
     if (this.pass !== "output" && !rest && !first.some(Boolean)) return undefined;
     const length = this.pass === "output" && !items ? maxItems : undefined;
-    return (value) => {
+    return (given) => {
+      const json = this.pass === "output" && hasToJson(given) && given.toJSON();
+      const value = Array.isArray(json) ? json : given;
       if (!Array.isArray(value)) return this.#misfit(value, "a list");
       if (length !== undefined && value.length !== length) return this.#misfit(value, `a list of ${length} items`);
       // Not `map`, whose result would keep a subclass and its `toJSON`.
@@ -154,11 +160,13 @@ export class Shaper {
     const encoded = pass === "output" ? members.filter((member) => encodes(validator.resolve(member))) : [];
     const takesSingle = membersOf(union).some((member) => validator.couldBe(member, ""));
     return (value) => {
-      const meant = validator.meant(union, value);
+      let json = pass === "output" && hasToJson(value) ? value.toJSON() : value;
+      let meant = validator.meant(union, json);
+      if (meant.length === 0 && json !== value) meant = validator.meant(union, json = value);
       if (meant.length === 1 && encoded.length === 0) return this.#apply(meant[0], value);
       const tried = [...meant, ...encoded].flatMap((member) => this.#attempt(member, value));
       const fitting = tried.filter(({ member, result }) => validator.test(member)(result));
-      const scores = fitting.map(({ result }) => fitting.length > 1 ? this.#countKept(result, value) : 0);
+      const scores = fitting.map(({ result }) => fitting.length > 1 ? this.#countKept(result, json) : 0);
       if (fitting.length > 0) return fitting[scores.indexOf(Math.max(...scores))].result;
       // Nothing fits. Input is left for the check to refuse, and a result that only breaks a bound is still sent.
       if (tried.length > 0 && (pass === "input" || meant.length <= 1 || isSingle(tried[0].result))) {
@@ -239,6 +247,21 @@ function hidesContent(value: Data): boolean {
   return value.constructor !== Object && (value instanceof Map || value instanceof Set || value instanceof Promise);
 }
 
+/** True for an instance or a list that chooses its own JSON, other than a date or bytes. */
+function hasToJson(value: unknown): value is Data & { toJSON(): unknown } {
+  return typeof (value as Data | undefined)?.toJSON === "function" && (isData(value) || Array.isArray(value));
+}
+
+/** What `toJSON` gives, unless the schema is plainly that of the value's own properties. */
+function writtenAsObject(value: Data & { toJSON(): unknown }, part: Part): unknown {
+  // In a record, a `toJSON` of its own is one more entry.
+  if (Object.hasOwn(value, "toJSON") && otherProperties(part)) return value;
+  const json = value.toJSON();
+  return isData(json) && requiredIn(part).every((key) => json[key] !== undefined || value[key] === undefined)
+    ? json
+    : value;
+}
+
 /** True if JSON writes a value as neither an object nor a list, as it does a `Date` or a `URL`. */
 function isSingle(value: unknown): boolean {
   if (typeof value !== "object" || value === null) return typeof value !== "function";
@@ -252,13 +275,13 @@ function single(value: unknown): unknown {
 }
 
 /** Bytes stay bytes for a responder, and JSON writes them as they are read. */
-function writtenAsBase64(value: unknown): unknown {
+export function writtenAsBase64(value: unknown): unknown {
   if (!(value instanceof Uint8Array)) return single(value);
   return Object.assign(value.subarray(), { toJSON: () => value.toBase64() });
 }
 
 /** Assigning to `__proto__` would set the prototype. */
-function setOwn(target: Data, key: string, value: unknown): void {
+export function setOwn(target: Data, key: string, value: unknown): void {
   if (key !== "__proto__") target[key] = value;
   else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
 }

@@ -236,7 +236,7 @@ test("docs take the place of comments, and must name something", async () => {
 
 test("a type that cannot be expressed is a warning with its file and line", () => {
   const source = readFileSync(new URL("./fixtures/faults.ts", import.meta.url), "utf8").split("\n");
-  const found = warnings.map((warning) => {
+  const found = warnings.filter((warning) => !warning.includes("The result holds")).map((warning) => {
     const [, line, message] = warning.match(/^tests.describe.fixtures.faults\.ts:(\d+): Cannot ([^:]*)/) ??
       assert.fail(warning);
     return [source[line - 1].trim(), message];

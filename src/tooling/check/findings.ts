@@ -11,6 +11,7 @@ export interface Finding {
     | "long-name"
     | "schema"
     | "behaviour"
+    | "param"
     | "minify"
     | "watcher";
   readonly message: string;

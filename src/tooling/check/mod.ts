@@ -10,7 +10,7 @@ import { inspectMcp } from "../../mcp/mod.ts";
 import { readSource, type Source } from "../describe/mod.ts";
 import type { Finding } from "./findings.ts";
 import { report } from "./report.ts";
-import { controllerFindings, serverFindings } from "./rules.ts";
+import { controllerFindings, paramFindings, serverFindings } from "./rules.ts";
 import { staleFindings } from "./stale.ts";
 
 /** Prints the sizes of what agents load, and what would trip them up. Resolves to 1 if there is any of that, else 0. */
@@ -20,7 +20,7 @@ export async function runCheck(app: App): Promise<number> {
   const isBridged = app.table.routes.some(({ meta }) => meta.elysia);
   const source: Source = isBridged
     ? { description: saved, warnings: [], declarations: new Map() }
-    : await readSource(app.table, {});
+    : await readSource(app, {});
   // The other rules use the fresh description, so a stale file is one finding and not many missing comments.
   app.setDescription(source.description);
   const servers = await inspectMcp(app);
@@ -29,6 +29,7 @@ export async function runCheck(app: App): Promise<number> {
     ...staleFindings(saved, source, app.table),
     ...source.warnings.map((warning): Finding => ({ rule: "source", ...warning })),
     ...app.table.controllers.flatMap((controller) => controllerFindings(controller, source)),
+    ...app.table.routes.flatMap((action) => paramFindings(action, source)),
     ...servers.flatMap((server) => serverFindings(server, source)),
   ];
   // Waits for the flush, since the process exits next and would truncate piped output.

@@ -1,5 +1,12 @@
+import { distance } from "fastest-levenshtein";
 import ts from "typescript";
-import { type ControllerInfo, describedMethod, type ResultDescription } from "../../core/mod.ts";
+import {
+  type ActionInfo,
+  type ControllerInfo,
+  describedMethod,
+  isImplied,
+  type ResultDescription,
+} from "../../core/mod.ts";
 import type { InspectedServer, InspectedTool } from "../../mcp/mod.ts";
 import { snakeCase } from "../../util/mod.ts";
 import type { Source } from "../describe/mod.ts";
@@ -29,6 +36,29 @@ export function controllerFindings({ name, className, base, nameIsStable }: Cont
   const tooLong = lengthFault(className, source.description.controllers[name].doc ?? "");
   if (tooLong) findings.push({ rule: "long-description", message: tooLong, place });
   return findings;
+}
+
+/** A segment that has no schema, beside a query param whose name was probably meant for it. */
+export function paramFindings(action: ActionInfo, source: Source): Finding[] {
+  const all = [action, ...action.filters].flatMap(({ params }) => params);
+  const declared = all.filter((param) => !isImplied(param));
+  const bare = all.filter(({ name }) => !declared.some((param) => param.in === "path" && param.name === name))
+    .filter(isImplied);
+  return bare.flatMap(({ name }) =>
+    declared.filter((param) => param.in === "query" && isNearMiss(param.name, name)).map((param): Finding => ({
+      rule: "param",
+      message: `The param "${param.name}" is read from the query, and ":${name}" in ${action.path} has no schema: ` +
+        `rename it to "${name}", or declare both`,
+      place: placeIn(source, action.controller.name, param.owner),
+    }))
+  );
+}
+
+/** True if names differ only in case and separators, and in one letter or the order of two. */
+function isNearMiss(...names: [string, string]): boolean {
+  const [one, other] = names.map((name) => name.toLowerCase().replace(/[_-]/g, ""));
+  const sorted = (name: string) => [...name].sort().join();
+  return distance(one, other) <= (sorted(one) === sorted(other) ? 2 : Math.max(one.length, other.length) > 1 ? 1 : 0);
 }
 
 export function serverFindings(server: InspectedServer, source: Source): Finding[] {

@@ -12,6 +12,7 @@ const FLAGS = {
   file: { type: "string" },
   mcp: { type: "string" },
   check: { type: "boolean" },
+  serve: { type: "boolean" },
   version: { type: "boolean", short: "v" },
   help: { type: "boolean", short: "h" },
 } as const;
@@ -38,6 +39,7 @@ export function parseFlags(given: readonly string[]): Flags {
     }
   }
   if (values.file && !values.docs) throw new UsageError(`Cannot use "--file": it goes with --docs`);
+  if (values.serve && values.check) throw new UsageError(`Cannot use "--serve": it goes with --mcp or --docs`);
   return values as Flags;
 }
 

@@ -16,6 +16,7 @@ Or does one of these, and exits:
       --docs         Prints the OpenAPI document as YAML; with --mcp, from the new description
       --file FILE    Makes --docs write a file, as JSON if its name ends in .json
       --check        Reports what would trip up an MCP client, and fails if there is any
+      --serve        Goes on to serve after --mcp or --docs, so that --watch keeps their files fresh
   -v, --version      Prints the name and version
   -h, --help         Prints this help`;
 }

@@ -52,6 +52,8 @@ export async function runCli(app: App, options: CliOptions = {}): Promise<Server
 
 /** Gives the exit status, or nothing if the flags name no command. */
 async function runCommands(app: App, flags: Flags, defaults: ServeOptions): Promise<number | undefined> {
+  // A worker has the command line of its supervisor, which has written the files.
+  if (flags.serve && assignedPort() !== undefined) return undefined;
   if (flags.help) return await print(helpText(app, defaults));
   if (flags.version) return await print(`${app.name} ${app.version}`);
   if (flags.routes) return await print(listRoutes(app.table));
@@ -71,7 +73,7 @@ async function runCommands(app: App, flags: Flags, defaults: ServeOptions): Prom
     } else await print((await openApiYaml(app)).trimEnd());
   }
   if (flags.check) return await (await loadSourceTool("check", "--check", import.meta.url)).runCheck(app);
-  return flags.docs || flags.mcp !== undefined ? 0 : undefined;
+  return !flags.serve && (flags.docs || flags.mcp !== undefined) ? 0 : undefined;
 }
 
 async function serveUntilSignal(app: App, options: ServeOptions, { onListen, onClose }: CliOptions): Promise<Server> {

@@ -10,7 +10,7 @@ const HEADER = "# Written by gen-description. To change it, edit the source and 
 /** Describes an app from its source. What cannot be described is a warning to the app's logger, with file and line. */
 export async function generateDescription(app: App, options: DescribeOptions = {}): Promise<Description> {
   const { logger } = pipelineOf(app).settings;
-  const { description, warnings } = await readSource(app.table, options);
+  const { description, warnings } = await readSource(app, options);
   for (const { place, message } of warnings) logger.warn(place ? `${formatPlace(place)}: ${message}` : message);
   return description;
 }

@@ -1,7 +1,7 @@
 import ts from "typescript";
 import type { ActionInfo, ResultDescription } from "../../core/mod.ts";
 import type { SourceMethod } from "./classes.ts";
-import { builtInClassesOf, hasWellKnownSymbol, isUnresolved, leavesOf, membersOf } from "./type-facts.ts";
+import { builtInClassesOf, hasWellKnownSymbol, isInferred, isUnresolved, leavesOf, membersOf } from "./type-facts.ts";
 import type { WireTypes } from "./wire-types.ts";
 
 type Kind = ResultDescription["kind"];
@@ -10,7 +10,8 @@ const KINDS: readonly Kind[] = ["value", "binary", "events", "redirect", "respon
 
 /** Splits a method's return type into its responses, by kind and status. `routes` is empty for an error handler. */
 export function resultsOf(method: SourceMethod, routes: readonly ActionInfo[], types: WireTypes): ResultDescription[] {
-  const { program, checker, warn } = types;
+  const { program, checker } = types;
+  types.begin(method);
   const [declaration] = method.declarations;
   const groups = new Map<string, { kind: Kind; status: number | undefined; members: ts.Type[] }>();
 
@@ -24,7 +25,10 @@ export function resultsOf(method: SourceMethod, routes: readonly ActionInfo[], t
       for (const leaf of leavesOf(statuses)) {
         if (leaf.isNumberLiteral()) add(value, leaf.value);
         else {
-          warn("Cannot tell the status of a reply: give it a literal type, such as 201 or 200 | 201", declaration);
+          types.warnOfGap(
+            "Cannot tell the status of a reply: give it a literal type, such as 201 or 200 | 201",
+            declaration,
+          );
           put("response", undefined, type);
         }
       }
@@ -42,9 +46,8 @@ export function resultsOf(method: SourceMethod, routes: readonly ActionInfo[], t
   function schemaOf(members: ts.Type[], status: number | undefined): ResultDescription["schema"] {
     // A route's `response` schema replaces the return type, which may name fields that the schema keeps private.
     if (status === undefined && routes.length > 0 && routes.every(({ response }) => response)) return undefined;
-    const isInferred = !(declaration as ts.MethodDeclaration).type;
-    if (isInferred && members.some((type) => type.flags & ts.TypeFlags.Any && !isUnresolved(type))) {
-      warn(`Cannot describe a result that is inferred as "any": declare the return type`, declaration);
+    if (isInferred(declaration) && members.some((type) => type.flags & ts.TypeFlags.Any && !isUnresolved(type))) {
+      types.warnOfGap(`Cannot describe a result that is inferred as "any": declare the return type`, declaration);
       return;
     }
     return types.schemaOf(members, declaration);
@@ -63,7 +66,7 @@ export function resultsOf(method: SourceMethod, routes: readonly ActionInfo[], t
     ));
 }
 
-function kindOf(type: ts.Type, program: ts.Program): Kind {
+export function kindOf(type: ts.Type, program: ts.Program): Kind {
   if (type.flags & ts.TypeFlags.VoidLike) return "empty";
   if (!(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection))) return "value";
   if (isOribiClass(type, "Redirect")) return "redirect";
@@ -77,6 +80,6 @@ function kindOf(type: ts.Type, program: ts.Program): Kind {
 }
 
 /** Tells Oribi's classes from a user's of the same name, by a private field that also survives in `.d.ts` files. */
-function isOribiClass({ symbol }: ts.Type, name: "Reply" | "Redirect" | "EventStream"): boolean {
+export function isOribiClass({ symbol }: ts.Type, name: "Reply" | "Redirect" | "EventStream"): boolean {
   return symbol?.name === name && symbol.members?.has(ts.escapeLeadingUnderscores("oribiBrand")) === true;
 }

@@ -3,11 +3,13 @@ import { argv } from "node:process";
 import type ts from "typescript";
 import {
   type ActionInfo,
+  type App,
   type ControllerDescription,
   type ControllerInfo,
   type Description,
   DESCRIPTION_VERSION,
   type MethodDescription,
+  pipelineOf,
   type RouteTable,
 } from "../../core/mod.ts";
 import { checkOptions, is } from "../../util/mod.ts";
@@ -16,6 +18,7 @@ import { type Comment, commentAbove, parseComment } from "./comments.ts";
 import { placeOf, toPath, type Warning } from "./places.ts";
 import { compile } from "./program.ts";
 import { resultsOf } from "./results.ts";
+import { warnOfUndeclared } from "./undeclared.ts";
 import { WireTypes } from "./wire-types.ts";
 
 /** Where a description comes from. */
@@ -37,7 +40,8 @@ export interface Source {
   readonly declarations: ReadonlyMap<string, ts.Declaration>;
 }
 
-export async function readSource(table: RouteTable, options: DescribeOptions): Promise<Source> {
+export async function readSource(app: App, options: DescribeOptions): Promise<Source> {
+  const { table, settings: { strict } } = pipelineOf(app);
   checkOptions("generateDescription", options, { entry: is.location, docs: is.object });
   const { entry = argv[1], docs = {} } = options;
   checkKeys(docs, table);
@@ -54,14 +58,14 @@ export async function readSource(table: RouteTable, options: DescribeOptions): P
     warnings.set(JSON.stringify(warning), warning);
   };
   const classes = new ClassIndex(program);
-  const types = new WireTypes(program, warn);
+  const types = new WireTypes(program, warn, strict);
 
   function comment(key: string, nodes: readonly ts.Declaration[]): Comment | undefined {
     if (nodes.length > 0) declarations.set(key, nodes[0]);
     return Object.hasOwn(docs, key) ? parseComment(docs[key]) : nodes.map(commentAbove).find(Boolean);
   }
 
-  function describeController(controller: ControllerInfo): ControllerDescription {
+  function describeController(controller: ControllerInfo): Partial<Record<keyof ControllerDescription, unknown>> {
     const found = classes.find(controller, warn);
     const { doc, deprecated } = comment(controller.name, found ? [found.declaration] : []) ?? {};
     const methods = [...methodsOf(controller)].map(([name, role]) =>
@@ -75,20 +79,24 @@ export async function readSource(table: RouteTable, options: DescribeOptions): P
     found: SourceClass | undefined,
     name: string,
     { keys, returnsBody, routes }: Role,
-  ): MethodDescription {
+  ): Partial<Record<keyof MethodDescription, unknown>> {
     const method = found?.method(name);
     const { doc, deprecated, params = [] } = comment(`${controller.name}.${name}`, method?.declarations ?? []) ?? {};
     const known = params.filter(([key]) => keys.has(key));
+    const sends = returnsBody ? method : undefined;
+    // A strict app sends only what is declared.
+    if (sends && !strict) warnOfUndeclared(sends, routes, program, warn);
     return {
       doc,
       params: known.length > 0 ? Object.fromEntries(known) : undefined,
       deprecated,
-      returns: method && returnsBody ? resultsOf(method, routes, types) : undefined,
+      returns: sends && resultsOf(sends, routes, types),
+      undescribed: sends && { toJSON: () => types.gapIn(sends) },
     };
   }
 
   const controllers = table.controllers.map((controller) => [controller.name, describeController(controller)]);
-  // `finish` names the types, and stringifying then calls each schema's `toJSON` and drops what is `undefined`.
+  // `finish` names the types, and stringifying then calls each `toJSON` and drops what is `undefined`.
   const description = JSON.parse(JSON.stringify({
     version: DESCRIPTION_VERSION,
     controllers: Object.fromEntries(controllers),

@@ -66,3 +66,8 @@ export function isDataProperty({ escapedName, declarations = [] }: ts.Symbol): b
       ts.isAccessor(node) && ts.isClassLike(node.parent)
     );
 }
+
+/** True for a method without a return type, and for a property of an object literal. */
+export function isInferred(node: ts.Node): boolean {
+  return ts.isMethodDeclaration(node) ? !node.type : ts.isObjectLiteralExpression(node.parent);
+}

@@ -9,6 +9,7 @@ import {
   extendsUnresolved,
   hasWellKnownSymbol,
   isDataProperty,
+  isInferred,
   isOmittedByJson,
   isOwnSource,
   isUnresolved,
@@ -22,6 +23,7 @@ const PRIMITIVE = TypeFlags.StringLike | TypeFlags.NumberLike | TypeFlags.Boolea
 // A recursive generic can expand for ever. These limits stop that, and are above what a finite type needs.
 const MAX_DEPTH = 40;
 const MAX_REPEATS = 3;
+const BYTES = ["Uint8Array", "ArrayBuffer", "DataView"];
 const UNRESOLVED = "Cannot describe a type that the compiler cannot resolve: check its imports, or declare it";
 
 /** How a named type was first reached. */
@@ -29,6 +31,13 @@ interface Use {
   readonly usedAt: ts.Node;
   /** The unbroken chain of generics that led to it, itself included. Repeats in it mean endless expansion. */
   readonly generics: readonly ts.Symbol[];
+}
+
+/** What converting a method's return type, or a named type, came across. */
+interface Trail {
+  readonly named: Set<ts.Type>;
+  /** The first part that could not be described. */
+  gap?: string;
 }
 
 class TooDeepError extends Error {}
@@ -51,12 +60,37 @@ export class WireTypes {
   #assigned = new Map<ts.Type, string>();
   #generics: Use["generics"] = [];
   #depth = 0;
+  readonly #trails = new Map<object, Trail>();
+  #trail: Trail = { named: new Set() };
+  readonly #strict: boolean;
 
-  constructor(program: ts.Program, warn: Warn) {
+  constructor(program: ts.Program, warn: Warn, strict: boolean) {
+    this.#strict = strict;
     this.program = program;
     this.checker = program.getTypeChecker();
     this.warn = warn;
     this.#names = new Names(program);
+  }
+
+  /** Says whose type is converted from here on, for `gapIn`. */
+  begin(owner: object): void {
+    this.#trails.set(owner, this.#trail = { named: new Set() });
+  }
+
+  /** Warns of a part that is left out of the description, and remembers it. */
+  warnOfGap(message: string, node: ts.Node): void {
+    this.#trail.gap ??= message;
+    this.warn(message, node);
+  }
+
+  /** Why an owner's type is not described in full, if it is not. This is known after `finish`. */
+  gapIn(owner: object): string | undefined {
+    const reached = new Set([owner]);
+    for (const next of reached) {
+      const { gap, named } = this.#trails.get(next)!;
+      if (gap) return gap;
+      for (const type of named) reached.add(type);
+    }
   }
 
   /** The schema of a value of any of these types. It can be written as JSON once `finish` has named the types. */
@@ -72,6 +106,7 @@ export class WireTypes {
       const declaration = this.#names.originOf(type)?.declaration;
       const usedAt = this.#warningNode(declaration, use.usedAt);
       this.#generics = use.generics;
+      this.begin(type);
       definitions.set(
         type,
         this.#annotated(this.#catchTooDeep(type, usedAt, () => this.#structure(type, usedAt)), declaration),
@@ -112,16 +147,22 @@ export class WireTypes {
       }
       this.#named.set(type, { usedAt, generics });
     }
+    this.#trail.named.add(type);
     return new RawSchemaType(this.#id(type), () => ({ $ref: `#/types/${this.#assigned.get(type)}` }));
   }
 
   #primitive(type: ts.Type, usedAt: ts.Node): model.BaseType | undefined {
     const { flags } = type;
     if (isUnresolved(type)) {
-      this.warn(UNRESOLVED, usedAt);
+      this.warnOfGap(UNRESOLVED, usedAt);
       return new model.AnyType();
     }
-    if (flags & (TypeFlags.Any | TypeFlags.Unknown)) return new model.UnknownType(false);
+    if (this.#strict && flags & TypeFlags.Any && isInferred(usedAt)) {
+      this.warnOfGap(`Cannot describe a value that is inferred as "any": declare its type`, usedAt);
+    }
+    // A strict app would empty an `object` if it were described as one without properties.
+    const open = TypeFlags.Any | TypeFlags.Unknown | (this.#strict ? TypeFlags.NonPrimitive : 0);
+    if (flags & open) return new model.UnknownType(false);
     if (flags & TypeFlags.Never) return new model.NeverType();
     if (flags & TypeFlags.Null) return new model.NullType();
     if (flags & TypeFlags.Boolean) return new model.BooleanType();
@@ -144,6 +185,9 @@ export class WireTypes {
     const classes = builtInClassesOf(type, this.program);
     if (classes.includes("Date")) return new RawSchemaType("Date", () => wireForm({ type: "Date" }, "json"));
     if (classes.includes("URL")) return new RawSchemaType("URL", () => ({ type: "string", format: "uri" }));
+    if (classes.some((name) => BYTES.includes(name))) {
+      return new RawSchemaType("bytes", () => wireForm({ type: "Uint8Array" }, "json"));
+    }
     const toJson = type.getProperty("toJSON");
     const written = toJson && this.checker.getTypeOfSymbol(toJson).getCallSignatures()[0]?.getReturnType();
     if (written && written !== type) return this.#descend(type, () => this.#value(written, usedAt));
@@ -162,7 +206,7 @@ export class WireTypes {
       // `[]` is inferred as `never[]` only because nothing is known of its items.
       return new model.ArrayType(item instanceof model.NeverType ? new model.UnknownType(false) : item);
     }
-    if (extendsUnresolved(type, checker)) this.warn(UNRESOLVED, usedAt);
+    if (extendsUnresolved(type, checker)) this.warnOfGap(UNRESOLVED, usedAt);
     const properties = type.getProperties().filter(isDataProperty).flatMap((property) => {
       const [declaration] = property.declarations ?? [];
       const value = checker.getTypeOfSymbol(property);
@@ -222,7 +266,7 @@ export class WireTypes {
 
   #warnAndAllowAny(type: ts.Type | string, usedAt: ts.Node, reason: string): model.BaseType {
     const name = typeof type === "string" ? type : this.checker.typeToString(type);
-    this.warn(`Cannot describe the type "${name}": ${reason}`, usedAt);
+    this.warnOfGap(`Cannot describe the type "${name}": ${reason}`, usedAt);
     return new model.AnyType();
   }
 

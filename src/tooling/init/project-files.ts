@@ -9,7 +9,7 @@ export function projectFiles(name: string, source: string): Record<string, strin
       type: "module",
       scripts: {
         "start": "bun run main.ts",
-        "dev": "bun run gen-description && NODE_ENV=development bun run --watch main.ts",
+        "dev": "NODE_ENV=development bun run --watch main.ts --mcp --docs --file openapi.yml --serve",
         "test": "bun run gen-description && bun test",
         "gen-description": "bun run main.ts --mcp --docs --file openapi.yml",
       },
@@ -20,7 +20,7 @@ export function projectFiles(name: string, source: string): Record<string, strin
     "deno.json": `{
   "unstable": ["net", "no-legacy-abort"],
   "tasks": {
-    "dev": "deno task gen-description && NODE_ENV=development deno run -A --env-file --watch main.ts",
+    "dev": "NODE_ENV=development deno run -A --env-file --watch main.ts --mcp --docs --file openapi.yml --serve",
     "test": "deno task gen-description && deno test -A --env-file",
     "gen-description": "deno run -A --env-file main.ts --mcp --docs --file openapi.yml"
   },
@@ -40,7 +40,8 @@ Oribi comes from a tarball.
 - \`deno task dev\` serves it at http://127.0.0.1:3000, with its docs at \`/docs\` and its MCP server at \`/mcp\`.
 - \`deno task test\` checks the types and runs the specs.
 - \`deno task gen-description\` writes \`mcp.yml\` and \`openapi.yml\` from the doc comments and return types.
-- \`bun run main.ts\` serves it in production. Deploy \`mcp.yml\` with it.
+- \`bun run main.ts\` serves it in production. Deploy \`mcp.yml\` with it: the app is strict, so a result holds only
+  what its return type declares, and it does not start without that file.
 
 With Bun alone, use \`bun install\`, and \`bun run\` in place of \`deno task\`. Bun checks no types.
 

@@ -40,6 +40,8 @@ export function buildApp({ apiKey, ...options }: { apiKey?: string } & Partial<A
   const app = createApp({
     name: "${name}",
     version: "0.1.0",
+    strict: true,
+    description: new URL("./mcp.yml", import.meta.url),
     controllers: [Notes],
     services: { apiKey, notes: new Map() },
     ...options,
