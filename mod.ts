@@ -33,7 +33,7 @@ export type {
 export type { Logger } from "./src/util/mod.ts";
 
 // Controllers and their decorators.
-export { Controller, type ControllerClass, type Params, type RouteSpec } from "./src/core/mod.ts";
+export { Controller, type ControllerClass, type Params, rawBody, type RouteSpec } from "./src/core/mod.ts";
 export { Base, Delete, Get, Options, Patch, Post, Put, Socket } from "./src/controller/mod.ts";
 export { After, Around, Before, ForceTls, Parser, Rescue, Responder, Skip } from "./src/controller/mod.ts";
 export type { Args, ControllerDecorator, FilterSpec, RescueSpec, RouteDecorator, Scope } from "./src/controller/mod.ts";

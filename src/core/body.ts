@@ -5,6 +5,7 @@ import {
   essenceOf,
   Fields,
   HttpError,
+  JSON_TYPE,
   malformedBody,
   parseJson,
   type ParserEntry,
@@ -12,10 +13,13 @@ import {
   readBytes,
   readForm,
   readText,
+  refuseCompressed,
 } from "../http/mod.ts";
 import { type Schema, schemaOf, TextReader } from "../schema/mod.ts";
 import { clip, type MaybePromise } from "../util/mod.ts";
+import { BinaryBody } from "./raw-body.ts";
 import type { Context } from "./context.ts";
+import { fieldNames } from "./params.ts";
 import type { Limits } from "./settings.ts";
 import type { ActionInfo } from "./table.ts";
 
@@ -25,11 +29,13 @@ export class BodyReader {
   readonly #text: TextReader;
   readonly #exactIntegers: boolean;
   readonly #takesText: boolean;
+  readonly #binary: BinaryBody | undefined;
 
   constructor(private readonly action: ActionInfo, private readonly codecs: Codecs, private readonly limits: Limits) {
     this.#schema = schemaOf(action.body);
     this.#text = new TextReader(this.#schema, limits.jsonDepth);
     this.#exactIntegers = this.#schema.adapter.has("bigint");
+    this.#binary = BinaryBody.of(action);
     this.#takesText = this.#schema.kinds.some((kind) => !["object", "intersection", "array", "null"].includes(kind));
   }
 
@@ -43,6 +49,9 @@ export class BodyReader {
     const type = context.header("content-type");
     const parser = parserFor(this.codecs, type);
     const limit = action.maxBodyBytes ?? limits.bodyBytes;
+    // Compressed bytes never parse as JSON, so the commonest body is spared the look at one more header.
+    if (parser?.reads !== "json") refuseCompressed(context);
+    if (this.#binary?.takes(type) && !(parser && "parse" in parser)) return this.#binary.read(context, limit).then(use);
     switch (parser?.reads) {
       case "json":
         // A code unit takes at most three bytes, so most text needs no measuring.
@@ -58,7 +67,9 @@ export class BodyReader {
         if (this.#takesText) return readText(context, type, limit, (text) => use(this.#text.convert(text)));
     }
     if (context.request.body === null || context.header("content-length") === "0") return use(undefined);
-    const accepted = action.controller.consumes.filter((type) => type !== "text/plain" || this.#takesText).join(", ");
+    const accepted = this.#binary?.isAlone
+      ? [...this.#binary.types, JSON_TYPE].join(", ")
+      : action.controller.consumes.filter((type) => type !== "text/plain" || this.#takesText).join(", ");
     throw new HttpError(415, `Cannot read a body of type "${clip(essenceOf(type!))}": send ${accepted}`, {
       headers: { accept: accepted },
     });
@@ -66,7 +77,7 @@ export class BodyReader {
 
   /** Gives what the action receives, or `Invalid`. */
   decode(parsed: unknown): unknown {
-    if (parsed instanceof Fields) return this.#text.readForm(parsed);
+    if (parsed instanceof Fields) return this.#text.readForm(parsed, fieldNames(this.action));
     return parsed === undefined ? this.#schema.absent(this.action.bodyRequired) : this.#schema.decode(parsed);
   }
 

@@ -74,6 +74,10 @@ export class CallContext extends Context implements InputSource {
     return asList ? [value.content].flat() : [value.content].flat().join(",");
   }
 
+  fieldsWith(input: ParamInfo, form: Fields | undefined): Fields | undefined {
+    return !this.target || this.#isInRequest(input) ? new RequestSource(this).fieldsWith(input, form) : undefined;
+  }
+
   get bodyText(): string | undefined {
     return this.#built ? undefined : this.#body() ?? "";
   }
@@ -129,6 +133,7 @@ export class CallContext extends Context implements InputSource {
     if (input.in === "header") return this.header(input.name.toLowerCase()) !== (this.#text(input) ?? null);
     if (this.request === this.#built) return false;
     if (input.in === "path" && !this.isRewritten && this.#inPath.has(input)) return false;
+    if (this.query.hasNested(input.name)) return true;
     const items = new RequestSource(this).find(input, true, undefined) as string[] | undefined;
     return items?.join(",") !== this.#text(input)?.toWellFormed();
   }

@@ -30,6 +30,9 @@ export class Context {
   method: string;
   requestId: string | undefined;
 
+  /** The body, once it has been read whole. */
+  bodyBytes: Promise<Uint8Array> | undefined;
+
   // Set by routing.
   action: ActionInfo | undefined;
   captures: readonly string[] = NONE;
@@ -79,7 +82,7 @@ export class Context {
     this.#request = request;
     this.method = request.method;
     this.#headers = this.#accept = this.#hostHeader = undefined;
-    this.#rawUrl = undefined;
+    this.#rawUrl = this.bodyBytes = undefined;
     this.#query = this.#url = undefined;
   }
 

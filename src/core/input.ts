@@ -18,7 +18,7 @@ import { Invalid, type Raw, type Schema, schemaOf, TextReader } from "../schema/
 import type { MaybePromise } from "../util/mod.ts";
 import type { BodyReader } from "./body.ts";
 import type { Context } from "./context.ts";
-import { isSameInput } from "./params.ts";
+import { fieldNames, isSameInput } from "./params.ts";
 import { paramText } from "./path-for.ts";
 import type { Limits } from "./settings.ts";
 import type { ActionInfo, ParamInfo } from "./table.ts";
@@ -38,6 +38,8 @@ export type RawValue = Raw | readonly Raw[] | Json;
 export interface InputSource {
   /** The value of one input. `asList` asks for text to be split into items. */
   find(input: ParamInfo, asList: boolean, form: Fields | undefined): RawValue | undefined;
+  /** The query or the form, if the input is to be read from one of them. */
+  fieldsWith(input: ParamInfo, form: Fields | undefined): Fields | undefined;
   /** The body, if it is at hand and need not be read from the `Request`. */
   readonly bodyText?: string | undefined;
   /** The size of an upload that came some other way than in the body. */
@@ -61,6 +63,12 @@ export class RequestSource implements InputSource {
         : decodeSegment(name, captured);
     }
     return asList ? context.query.list(name) ?? form?.list(name) : context.query.first(name) ?? form?.first(name);
+  }
+
+  fieldsWith({ name, in: place }: ParamInfo, form: Fields | undefined): Fields | undefined {
+    if (place === "header" || (place === "path" && this.context.capture(name) !== undefined)) return undefined;
+    const { query } = this.context;
+    return !form || query.names.includes(name) || query.hasNested(name) ? query : form;
   }
 }
 
@@ -155,17 +163,22 @@ class ParamReader {
   readonly #schema: Schema;
   readonly #text: TextReader;
   readonly #takesBigInt: boolean;
+  readonly #fieldNames: readonly string[];
 
   constructor(readonly param: ParamInfo, action: ActionInfo, private readonly jsonDepth: number) {
     this.shadows = param.key in Object.prototype;
     this.#input = action.inputs.find((input) => isSameInput(input, param))!;
     this.#schema = schemaOf(param.schema);
     this.#text = new TextReader(this.#schema, jsonDepth, param.options, param.required);
+    this.#fieldNames = fieldNames(action);
     this.#takesBigInt = this.#schema.adapter.has("bigint");
   }
 
   /** Gives the value, `undefined` for an absent optional one, or `Invalid`. */
   read(source: InputSource, form: Fields | undefined): unknown {
+    const fields = (form || this.#text.spansFields) && source.fieldsWith(this.#input, form);
+    const json = fields ? this.#text.convertFields(fields, this.#input.name, this.#fieldNames) : undefined;
+    if (json !== undefined) return this.#schema.decode(json);
     const asList = this.#text.convertList !== undefined;
     const raw = source.find(this.#input, asList, form);
     if (raw instanceof Json) return this.#readJson(raw.value);

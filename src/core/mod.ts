@@ -35,6 +35,7 @@ export { inputFor, paramText, pathFor } from "./path-for.ts";
 export { formatPattern, formsOf, joinPath, parsePattern } from "./pattern.ts";
 export { Pipeline } from "./pipeline.ts";
 export { problemFor } from "./problem.ts";
+export { BinaryBody, rawBody } from "./raw-body.ts";
 export { type AnyResponse, TextResponse, toResponse } from "./response.ts";
 export { resultSchema, sentSchema } from "./result-schema.ts";
 export { ANY_VERB } from "./router.ts";

@@ -63,6 +63,11 @@ export function isSameInput(one: ParamInfo, other: ParamInfo): boolean {
   return one.in === "header" ? one.name.toLowerCase() === other.name.toLowerCase() : one.name === other.name;
 }
 
+/** The names in a query or a form that an action's params read. */
+export function fieldNames({ inputs }: ActionInfo): string[] {
+  return inputs.filter((input) => input.in !== "header").map(({ name }) => name);
+}
+
 export function inputsOf(
   own: readonly ParamInfo[],
   filters: readonly FilterInfo[],

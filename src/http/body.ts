@@ -1,4 +1,4 @@
-import type { MaybePromise } from "../util/mod.ts";
+import { clip, type MaybePromise } from "../util/mod.ts";
 import { HttpError } from "./errors.ts";
 import { malformedBody } from "./param-errors.ts";
 import { ON_DEMAND, toBytes } from "./streams.ts";
@@ -7,6 +7,8 @@ import { ON_DEMAND, toBytes } from "./streams.ts";
 export interface Incoming {
   readonly request: Request;
   header(lowerCaseName: string): string | null;
+  /** Set when the body is read whole, for whoever wants its exact bytes afterwards. */
+  bodyBytes?: Promise<Uint8Array> | undefined;
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -21,13 +23,13 @@ export function readText<Result>(
   use: (text: string) => MaybePromise<Result>,
 ): Promise<Result> {
   return receive(incoming, limit).then(
-    (bytes) => use(decodeText(incoming, type, checked(bytes, limit))),
+    (bytes) => use(textOf(incoming, type, checked(bytes, limit))),
     refuseCutBody,
   );
 }
 
-export function readBytes(incoming: Incoming, limit: number): Promise<Uint8Array> {
-  return receive(incoming, limit).then((bytes) => checked(bytes, limit), refuseCutBody);
+export function readBytes(incoming: Incoming, limit: number, setting?: string): Promise<Uint8Array> {
+  return receive(incoming, limit, setting).then((bytes) => checked(bytes, limit), refuseCutBody);
 }
 
 /** The body as a stream that fails as soon as it has brought more than the limit. */
@@ -67,11 +69,12 @@ export async function readAtLeast(reader: ReadableStreamDefaultReader<Uint8Array
   return new Uint8Array(bytes.buffer.transfer(length));
 }
 
-function receive(incoming: Incoming, limit: number): Promise<Uint8Array> {
+function receive(incoming: Incoming, limit: number, setting?: string): Promise<Uint8Array> {
   const length = incoming.header("content-length");
   // Servers read no further than a stated length, and refuse chunks beside one, so their faster way to buffer is safe.
-  if (length !== null && Number(length) <= Math.min(limit, SMALL_BODY)) return unread(incoming).bytes();
-  return readAtLeast(limitedBody(incoming, limit).getReader(), Infinity);
+  return incoming.bodyBytes = length !== null && Number(length) <= Math.min(limit, SMALL_BODY)
+    ? unread(incoming).bytes()
+    : readAtLeast(limitedBody(incoming, limit, setting).getReader(), Infinity);
 }
 
 function unread({ request }: Incoming): Request {
@@ -85,14 +88,36 @@ function checked(bytes: Uint8Array, limit: number): Uint8Array {
   return bytes;
 }
 
-function decodeText(incoming: Incoming, type: string | null, bytes: Uint8Array): string {
-  const charset = (type?.includes(";") && /;\s*charset="?([\w-]+)/i.exec(type)?.[1]) || "utf-8";
+/** The `charset` of a media type. */
+export function charsetOf(type: string | null | undefined): string | undefined {
+  return type?.includes(";") ? /;\s*charset ?= ?["']?([^"';\s]+)/i.exec(type)?.[1].toLowerCase() : undefined;
+}
+
+/** Refuses an unknown charset, and bytes that are not text in it. `what` names them in the error. */
+export function decodeText(bytes: Uint8Array, charset = "utf-8", what = "it"): string {
   try {
-    return (charset === "utf-8" ? utf8 : new TextDecoder(charset, { fatal: true })).decode(bytes);
+    // To a `TextDecoder`, "utf-16" is little-endian whatever the byte order mark says.
+    const label = charset === "utf-16" && bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : charset;
+    return (label === "utf-8" ? utf8 : new TextDecoder(label, { fatal: true })).decode(bytes);
   } catch {
-    const coding = incoming.header("content-encoding");
-    if (coding) throw new HttpError(415, `Cannot read a body with Content-Encoding "${coding}": send it uncompressed`);
-    throw malformedBody(`Cannot read it as ${charset} text: send UTF-8, or name its charset in Content-Type`);
+    const hint = "send UTF-8, or name its charset in Content-Type";
+    throw malformedBody(`Cannot read ${what} as ${clip(charset, 50)} text: ${hint}`);
+  }
+}
+
+/** Refuses a body that says it is compressed. Some clients name their charset in that header, which does no harm. */
+export function refuseCompressed(incoming: Incoming): void {
+  const coding = incoming.header("content-encoding");
+  if (!coding || /^(identity|utf-?8)$/i.test(coding)) return;
+  throw new HttpError(415, `Cannot read a body with Content-Encoding "${clip(coding, 50)}": send it uncompressed`);
+}
+
+function textOf(incoming: Incoming, type: string | null, bytes: Uint8Array): string {
+  try {
+    return decodeText(bytes, charsetOf(type));
+  } catch (error) {
+    refuseCompressed(incoming);
+    throw error;
   }
 }
 

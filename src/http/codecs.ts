@@ -20,6 +20,7 @@ export interface Codecs {
 }
 
 export const JSON_TYPE = "application/json";
+export const OCTET_STREAM = "application/octet-stream";
 export const URL_ENCODED = "application/x-www-form-urlencoded";
 export const MULTIPART = "multipart/form-data";
 

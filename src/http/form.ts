@@ -1,12 +1,8 @@
-import type { MultipartPart } from "@remix-run/multipart-parser";
-import { type Incoming, limitedBody, readAtLeast, readText } from "./body.ts";
+import { charsetOf, decodeText, type Incoming, limitedBody, readBytes, refuseCompressed } from "./body.ts";
 import { essenceOf, MULTIPART, URL_ENCODED } from "./codecs.ts";
-import { Fields, tooManyFields } from "./fields.ts";
-import { baseName } from "./file-name.ts";
+import { decodeField, Fields } from "./fields.ts";
+import { readMultipart } from "./multipart.ts";
 import { malformedBody } from "./param-errors.ts";
-
-// The multipart parser keeps each chunk that it is given, so tiny ones are joined first.
-const MIN_CHUNK = 16 * 1024;
 
 export function hasForm(incoming: Incoming): boolean {
   const type = essenceOf(incoming.header("content-type") ?? "");
@@ -19,55 +15,51 @@ export async function readForm(
   maxBodyBytes: number | undefined,
 ): Promise<Fields> {
   const type = incoming.header("content-type")!;
+  refuseCompressed(incoming);
   if (essenceOf(type) === MULTIPART) {
     const body = limitedBody(incoming, maxBodyBytes ?? limits.multipartBytes, "multipartBytes");
     return await readMultipart(body, type, limits.fields);
   }
-  const text = await readText(incoming, type, maxBodyBytes ?? limits.bodyBytes, String);
+  const bytes = await readBytes(incoming, maxBodyBytes ?? limits.bodyBytes);
+  const charset = charsetOf(type) ?? charsetField(bytes);
+  // An escape stands for a byte in the form's charset, so each field is decoded only once it is unescaped.
+  const isLegacy = charset !== undefined && !charset.startsWith("utf");
+  const text = isLegacy ? byteString(bytes) : decodeText(bytes, charset);
   // What `curl -d '{…}'` sends.
   if (/^\s*(\{|\[[^=]*$)/.test(text)) {
     throw malformedBody("It looks like JSON but is sent as a form: set Content-Type to application/json");
   }
-  return Fields.parse(text, 0, limits.fields, "form");
+  // ASCII reads as UTF-16 without an error, and would give one field that nothing declares.
+  if (charset?.startsWith("utf-16") && /^[^=]+$/.test(text)) {
+    throw malformedBody(`Cannot read it as a form in ${charset}`);
+  }
+  const decode = isLegacy ? (field: string) => decodeText(unescaped(field), charset) : charset ? strictUtf8 : undefined;
+  return Fields.parse(text, 0, limits.fields, "form", decode);
 }
 
-async function readMultipart(body: ReadableStream<Uint8Array>, type: string, maxParts: number): Promise<Fields> {
-  const multipart = await import("@remix-run/multipart-parser");
-  const boundary = multipart.getMultipartBoundary(type);
-  if (!boundary) throw malformedBody("Cannot read it as multipart: its Content-Type names no boundary");
-  const fields = new Fields(false);
-  const reader = body.getReader();
-  try {
-    const parser = new multipart.MultipartParser(boundary, { maxParts, maxFileSize: Infinity, maxTotalSize: Infinity });
-    for (let chunk; (chunk = await readAtLeast(reader, MIN_CHUNK)).length > 0;) {
-      for (const part of parser.write(chunk)) addPart(fields, part);
-    }
-    parser.finish();
-  } catch (error) {
-    if (error instanceof multipart.MaxPartsExceededError) throw tooManyFields("form", maxParts);
-    if (error instanceof multipart.MultipartParseError) {
-      throw malformedBody(`Cannot read it as multipart: ${error.message}`);
-    }
-    throw error;
-  }
-  return fields;
+/** A browser names its charset only in a hidden input called `_charset_`. */
+function charsetField(bytes: Uint8Array): string | undefined {
+  return /(?:^|&)_charset_=([\w-]+)/.exec(new TextDecoder().decode(bytes))?.[1].toLowerCase();
 }
 
-function addPart(fields: Fields, part: MultipartPart): void {
-  asUtf8(() => part.headers, "a field name, file name or header of a part");
-  const { name = "", filename } = part;
-  if (!part.isFile) fields.add(name, asUtf8(() => part.text, `the field "${name}"`));
-  // A file input that was left empty sends a part with no name and no content.
-  else if (filename || part.size > 0) {
-    fields.add(name, new File(part.content as BlobPart[], baseName(filename || name), { type: part.mediaType }));
-  }
+function strictUtf8(field: string): string {
+  const text = decodeField(field);
+  return text.includes("\ufffd") ? decodeText(unescaped(byteString(new TextEncoder().encode(field)))) : text;
 }
 
-/** The parser decodes text when it is first read, and throws a `TypeError` for bytes that are not UTF-8. */
-function asUtf8<Value>(read: () => Value, what: string): Value {
-  try {
-    return read();
-  } catch {
-    throw malformedBody(`Cannot read it as multipart: ${what} is not UTF-8 text`);
+/** One character for each byte. */
+function byteString(bytes: Uint8Array): string {
+  return new TextDecoder("utf-16le").decode(new Uint16Array(bytes));
+}
+
+/** The bytes that a field stands for, given one character for each byte that was sent. */
+function unescaped(field: string): Uint8Array {
+  const bytes = new Uint8Array(field.length);
+  let length = 0;
+  for (let at = 0; at < field.length; at++) {
+    const escape = field[at] === "%" ? parseInt(field[at + 1], 16) * 16 + parseInt(field[at + 2], 16) : NaN;
+    bytes[length++] = escape >= 0 ? escape : field[at] === "+" ? 0x20 : field.charCodeAt(at);
+    if (escape >= 0) at += 2;
   }
+  return bytes.subarray(0, length);
 }

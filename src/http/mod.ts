@@ -1,12 +1,13 @@
 // Web helpers. They take a `Request`, `Headers` or a value, and know of no app.
 
-export { limitedBody, readBytes, readText, tooLarge } from "./body.ts";
+export { limitedBody, readBytes, readText, refuseCompressed, tooLarge } from "./body.ts";
 export {
   BUILT_IN_CODECS,
   type Codecs,
   essenceOf,
   JSON_TYPE,
   MULTIPART,
+  OCTET_STREAM,
   type ParserEntry,
   parserFor,
   type ResponderEntry,
@@ -19,7 +20,7 @@ export {
 export { entityTag, isFresh, type Validators } from "./conditional.ts";
 export { type CookieOptions, parseCookies, parseSetCookie } from "./cookies.ts";
 export { HttpError, titleOf } from "./errors.ts";
-export { decodeSegment, Fields, splitList } from "./fields.ts";
+export { decodeSegment, Fields, JsonPart, splitList } from "./fields.ts";
 export { attachment, baseName } from "./file-name.ts";
 export { hasForm, readForm } from "./form.ts";
 export {
@@ -32,6 +33,7 @@ export {
   toJson,
   withRoundedIntegers,
 } from "./json.ts";
+export { fileNameIn } from "./multipart.ts";
 export { isWrite } from "./methods.ts";
 export { pickEncoding } from "./negotiate.ts";
 export { isOwnOrigin, OriginList } from "./origin.ts";

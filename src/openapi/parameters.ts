@@ -39,7 +39,8 @@ function parameter(input: ParamInfo, name: string, place: Parameter["in"], sourc
     required: place === "path" || input.required || undefined,
     deprecated: schema.deprecated ? true : undefined,
     ...isJson ? { content: { "application/json": { schema: bare } } } : { schema: bare },
-    explode: membersOf(schema, types).some(({ type }) => type === "array") ? false : undefined,
+    // A query repeats the name, since `URLSearchParams` would escape the commas between items.
+    explode: membersOf(schema, types).some(({ type }) => type === "array") ? place === "query" : undefined,
     ...!isJson && examples.length === 1 && { example: examples[0] },
     ...!isJson && examples.length > 1 &&
       { examples: Object.fromEntries(examples.map((value, index) => [`example${index + 1}`, { value }])) },

@@ -1,4 +1,4 @@
-import type { ParamInfo } from "../core/mod.ts";
+import { BinaryBody, type ParamInfo } from "../core/mod.ts";
 import { JSON_TYPE, MULTIPART, URL_ENCODED } from "../http/mod.ts";
 import {
   allSchemas,
@@ -21,13 +21,14 @@ export function requestBodyOf(sources: Sources): RequestBody | undefined {
 
   const needsFile = files.some(({ required }) => required);
   const declared = body && asDeclared(body);
-  const isUpload = files.length > 0 || declared && hasFile(declared) && declared.format !== "binary";
+  const binary = BinaryBody.of(sources.action);
+  const isUpload = files.length > 0 || declared && hasFile(declared) && !binary;
   // Tools offer the first type, so an upload leads with the one that is made for files.
   const upload: Content = isUpload ? { [MULTIPART]: multipart(files, sources) } : {};
   return {
     description: sources.paramDoc(name, "body"),
     required: bodyRequired || needsFile,
-    content: { ...upload, ...body && !needsFile && bodyContent(body, sources), ...upload },
+    content: { ...upload, ...body && !needsFile && bodyContent(body, binary, sources), ...upload },
   };
 }
 
@@ -36,20 +37,20 @@ function asDeclared(schema: TSchema): JsonSchema {
   return schemaOf(schema).jsonSchema("input", "declared");
 }
 
-function bodyContent(body: TSchema, sources: Sources): Content {
+function bodyContent(body: TSchema, binary: BinaryBody | undefined, sources: Sources): Content {
   const schema = sources.input(body);
   const declared = asDeclared(body);
-  const isRaw = declared.type === "Uint8Array" || declared.format === "binary";
+  const isRaw = binary?.isAlone;
   const members = membersOf(schema, sources.types);
   const isObject = ({ type, allOf }: JsonSchema): boolean => type === "object" || allOf !== undefined;
   const carries = (type: string): boolean => {
     if (type === "text/plain") return !isRaw && members.some(({ type }) => type === "string" || type === undefined);
     return type !== URL_ENCODED && type !== MULTIPART || members.some(isObject) && !hasFile(declared);
   };
-  return Object.fromEntries(
-    sources.action.controller.consumes.filter(carries)
-      .map((type) => [type, { schema: isRaw && type !== JSON_TYPE ? BYTES : schema }]),
-  );
+  const parsed = sources.action.controller.consumes.filter(carries)
+    .map((type) => [type, { schema: isRaw && type !== JSON_TYPE ? BYTES : schema }]);
+  const bytes = declared.format === "binary" ? sources.input(body, "binary") : BYTES;
+  return Object.fromEntries([...binary?.types.map((type) => [type, { schema: bytes }]) ?? [], ...parsed]);
 }
 
 function multipart(files: readonly ParamInfo[], sources: Sources): Content[string] {

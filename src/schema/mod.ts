@@ -2,8 +2,9 @@
 export type { Static, StaticDecode, TObject, TOptional, TSchema } from "@sinclair/typebox";
 export { isDeclared, publish, type Schema, schemaOf } from "./schema.ts";
 export { type FileOptions, param, type ParamOptions, t, type TFile } from "./t.ts";
-export { type Raw, TextReader } from "./text.ts";
 export { TypeFilters } from "./type-filter.ts";
+export type { Raw } from "./form.ts";
+export { TextReader } from "./text.ts";
 export { Invalid } from "./invalid.ts";
 
 // For those who publish JSON Schema.

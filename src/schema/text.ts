@@ -1,23 +1,12 @@
 import { type Fields, parseIfJson } from "../http/mod.ts";
+import { convertRaw, FormReader, isBlank, type Raw } from "./form.ts";
 import { Invalid } from "./invalid.ts";
 import { MAX_BIGINT_DIGITS } from "./natives.ts";
-import {
-  type Data,
-  isNullable,
-  kindOf,
-  literalsOf,
-  membersOf,
-  otherProperties,
-  type Part,
-  requiredIn,
-} from "./part.ts";
+import { kindOf, literalsOf, membersOf, type Part } from "./part.ts";
 import type { Schema } from "./schema.ts";
 import { Shaper } from "./shape.ts";
 import type { ParamOptions } from "./t.ts";
 import { ANNOTATIONS, hasOnly } from "./walk.ts";
-
-/** One value as a URL, a header or a form carries it. */
-export type Raw = string | File;
 
 /** Reads text as its schema says. Text that it cannot read comes back as it is, for the check to refuse. */
 type Convert = (text: string) => unknown;
@@ -42,8 +31,9 @@ export class TextReader {
   readonly convertList: ((items: readonly Raw[]) => unknown) | undefined;
   /** True for a plain string, which any text fits as it is. */
   readonly takesAnyText: boolean;
-  readonly #blankIsAbsent: boolean;
-  #convertForm: ((form: Fields) => Data) | undefined;
+  /** True if a query may hold more of the value than one text: for a list, an object or a checkbox. */
+  readonly spansFields: boolean;
+  #formReader: FormReader | undefined;
 
   constructor(
     private readonly schema: Schema,
@@ -55,7 +45,7 @@ export class TextReader {
     this.convert = options.convert ? guarded(options.convert) : this.#one(root);
     this.convertList = options.convert ? undefined : this.#list(root);
     this.takesAnyText = !options.convert && root.type === "string" && hasOnly(root, ["type", ...ANNOTATIONS]);
-    this.#blankIsAbsent = !required && !takesEmptyText(root);
+    this.spansFields = schema.kinds.some((kind) => /^(array|object|intersection|boolean)$/.test(kind));
   }
 
   /** Gives the decoded value, what stands in for an absent one, or `Invalid`. */
@@ -75,8 +65,13 @@ export class TextReader {
   }
 
   /** Reads a form as the object that the schema describes, each field as a param would be. */
-  readForm(form: Fields): unknown {
-    return this.schema.decode((this.#convertForm ??= this.#form(this.schema.validator.root))(form));
+  readForm(form: Fields, params: readonly string[]): unknown {
+    return this.schema.decode(this.#form.body(form, params));
+  }
+
+  /** The JSON of a param that is more than the text under its name, as `ids[]=1` is. Otherwise `undefined`. */
+  convertFields(fields: Fields, name: string, params: readonly string[]): unknown {
+    return this.options.convert ? undefined : this.#form.param(fields, name, params);
   }
 
   #one(given: Part): Convert {
@@ -142,63 +137,16 @@ export class TextReader {
     };
   }
 
-  #form(given: Part): (form: Fields) => Data {
-    const { validator } = this.schema;
-    const part = validator.resolve(given);
-    if (kindOf(part) === "intersection") {
-      const members = part.allOf!.map((member) => this.#form(member));
-      return (form) => members.reduce((all, convert) => ({ ...all, ...convert(form) }), {});
-    }
-    if (kindOf(part) === "union") {
-      const members = membersOf(part).map((member) => ({ member, convert: this.#form(member) }));
-      return (form) => {
-        const readings = members.map(({ convert }) => convert(form));
-        const meant = readings.filter((reading, at) => validator.couldBe(members[at].member, reading));
-        return (meant.length ? meant : readings).reduce((all, reading) => ({ ...reading, ...all }));
-      };
-    }
-    const [properties, required] = [Object.entries(part.properties ?? {}), requiredIn(part)];
-    const declared = new Map(properties.map(([name, it]) => [name, this.#field(it, required.includes(name))]));
-    const [otherPart = part.additionalProperties] = Object.values(part.patternProperties ?? {});
-    const other = this.#field(typeof otherPart === "object" ? otherPart : {}, false);
-    const takesOthers = kindOf(part) !== "object" || otherProperties(part);
-    return (form) =>
-      Object.fromEntries(
-        [...new Set([...declared.keys(), ...takesOthers ? form.names : []])]
-          .map((name) => [name, (declared.get(name) ?? other)(form, name)])
-          .filter(([, value]) => value !== undefined),
-      );
+  get #blankIsAbsent(): boolean {
+    return !this.required && !this.#form.takesEmptyText(this.schema.validator.root);
   }
 
-  #field(part: Part, required: boolean): (form: Fields, name: string) => unknown {
-    const [one, list] = [this.#one(part), this.#list(part)];
-    const mayBeBlank = !takesEmptyText(part) && (!required || part.default !== undefined || isNullable(part));
-    const absent = required && part.default === undefined && isNullable(part) ? null : undefined;
-    return (form, name) => {
-      const first = form.first(name);
-      if (first === undefined) return absent;
-      const items = list ? form.list(name)! : [first];
-      if (isBlank(items) && mayBeBlank) return absent;
-      return list ? list(isBlank(items) ? [] : items) : convertRaw(one, first);
-    };
+  get #form(): FormReader {
+    return this.#formReader ??= new FormReader(this.schema, this.jsonDepth, (part) => ({
+      one: this.#one(part),
+      list: this.#list(part),
+    }));
   }
-}
-
-function convertRaw(convert: Convert, raw: Raw): unknown {
-  return typeof raw === "string" ? convert(raw) : raw;
-}
-
-/** True for what a form sends for a field that was left blank. */
-function isBlank(items: readonly Raw[]): boolean {
-  return items.length === 1 && items[0] === "";
-}
-
-/** True if empty text is a value of this part, and not a field that was left blank. */
-function takesEmptyText(part: Part): boolean {
-  return membersOf(part).some((it) =>
-    literalsOf(it)?.includes("") ??
-      (/^(string|any)$/.test(kindOf(it)) && !(it.$ref ?? it.format ?? it["~extras"]?.regExp))
-  );
 }
 
 function integerReader(radix: number, parse: (text: string) => unknown): Convert {

@@ -106,6 +106,33 @@ await fuzz("form", [longTextOf(FIELDS)], async (form) => {
   assert.equal((await text.args("/", init)).s, new URLSearchParams(init.body).get("s") ?? undefined);
 });
 
+const KEYS_IN_BRACKETS = [
+  ..."&&==[],1",
+  ...["&tree", "&any", "&list", "&o", "[]", "[0]", "[999999999999999]", "[a]", "[kids]", "[next]", "%5B", "%5D"],
+  ...["[__proto__]", "[constructor][prototype]", "[length]", '={"a":{}}'],
+];
+const Tree = t.Recursive((Self) =>
+  t.Union([
+    t.Object({ next: t.Optional(Self), kids: t.Optional(t.Array(Self)) }),
+    t.Object({ next: t.Optional(Self), a: t.Integer() }),
+  ])
+);
+const nesting = { ...fields, tree: t.Optional(Tree), any: t.Optional(t.Record(t.String(), t.Any())) };
+const bracketed = [routeWith({ params: nesting }), routeWith({ body: t.Object(nesting) })];
+await fuzz("brackets", [longTextOf(KEYS_IN_BRACKETS)], async (names) => {
+  const init = { body: `x&any${names}`, headers: { "content-type": "application/x-www-form-urlencoded" } };
+  await answered(bracketed[0].send(`/?tree${names}`), bracketed[0]);
+  for (const route of bracketed) await answered(route.send("/", init), route);
+  assert.deepEqual([Object.keys(Object.prototype), Object.keys(Array.prototype)], [[], []]);
+}, [[`${"[next]".repeat(120)}[a]=x`], [`${"[next]".repeat(120)}[a]=1`]]);
+
+const ESCAPES = [..."%+&=a\xe9", "&s=", "%FC", "%83", "%C3%A9", "%1B$B", "&_charset_=", "latin1", "\xfe\xff"];
+const charsets = fc.constantFrom("", "utf-8", "latin1", "shift_jis", "iso-2022-jp", "utf-16", "utf-7", "replacement");
+await fuzz("form charsets", [charsets, longTextOf(ESCAPES)], async (charset, form) => {
+  const headers = { "content-type": `application/x-www-form-urlencoded; charset=${charset}` };
+  await answered(typed[1].send("/", { body: Buffer.from(form, "latin1"), headers }), typed[1]);
+});
+
 const PART = [
   ...'";= \\*\xe9',
   "\r\n",
@@ -116,6 +143,10 @@ const PART = [
   "; name=o",
   "; filename=",
   "Content-Type: ",
+  "application/json",
+  "; charset=",
+  "; name=_charset_",
+  "%22",
 ];
 await fuzz("multipart", [fc.array(fc.tuple(textOf(PART), longTextOf(PART)), { maxLength: 3 })], async (parts) => {
   const written = parts.map(([head, content]) =>

@@ -103,6 +103,18 @@ test("a list may be text with commas for both", async () => {
   assert.deepEqual([await http("/things?ids=1,2"), await tool({ ids: "1,2" })], [read, read]);
 });
 
+test("a field that middleware adds in brackets or as a bare flag counts for both", async () => {
+  const adding = (request, next) =>
+    next(new Request(`${request.url}${request.url.includes("?") ? "&" : "?"}filter[tenant]=7&ids[]=3&dry`, request));
+  const filter = t.Object({ name: t.Optional(t.String()), tenant: t.Integer() });
+  const params = { filter, ids: t.Array(t.Integer()), dry: t.Boolean({ default: false }) };
+  const { http, tool } = bothWays({ params }, "/", { middleware: [adding] });
+  const read = { status: 204, args: { filter: { name: "a", tenant: 7 }, ids: [1, 3], dry: true } };
+  assert.deepEqual(await http("/things?filter[name]=a&ids[]=1"), read);
+  assert.deepEqual(await tool({ filter: { name: "a", tenant: 1 }, ids: [1] }), read);
+  assert.deepEqual((await tool({ dry: false })).args, { filter: { tenant: 7 }, ids: [3], dry: true });
+});
+
 test("a file counts toward the limit on the body for both", async () => {
   const limited = [[{ maxBodyBytes: 1000 }, {}], [{}, { limits: { multipartBytes: 1000 } }]];
   for (const [spec, appOptions] of limited) {

@@ -113,7 +113,7 @@ test("params carry their wire names, places, comments and typed examples, those 
     in: "query",
     required: true,
     schema: { type: "array", items: INTEGER },
-    explode: false,
+    explode: true,
     example: [1, 2],
   });
   assert.deepEqual(found.limit, {

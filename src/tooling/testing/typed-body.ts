@@ -1,4 +1,15 @@
+import { type ActionInfo, BinaryBody } from "../../core/mod.ts";
+import { attachment, OCTET_STREAM } from "../../http/mod.ts";
 import type { TestRequestInit } from "./request.ts";
+
+/** A file or bytes as the whole body, if the route takes them so. It adds the `headers` that describe them. */
+export function binaryBody(route: ActionInfo, body: unknown, headers: Headers): { body: BodyInit } | undefined {
+  const type = body instanceof Blob ? body.type : body instanceof Uint8Array && OCTET_STREAM;
+  if (!type || !BinaryBody.of(route)?.takes(type)) return undefined;
+  headers.set("content-type", type);
+  if (body instanceof File && body.name) headers.set("content-disposition", attachment(body.name));
+  return { body: body as BodyInit };
+}
 
 /** A typed call's body and file params: a multipart form if a field holds files, and otherwise JSON. */
 export async function typedBody(body: unknown, files: object): Promise<Pick<TestRequestInit, "json" | "form">> {

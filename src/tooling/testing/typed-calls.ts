@@ -11,7 +11,7 @@ import type { EventStream, Redirect, Reply } from "../../http/mod.ts";
 import { schemaOf } from "../../schema/mod.ts";
 import { combineHeaders, type TestRequestInit } from "./request.ts";
 import { readBody, ResponseError } from "./response-error.ts";
-import { typedBody } from "./typed-body.ts";
+import { binaryBody, typedBody } from "./typed-body.ts";
 
 /** A value as it is after a trip through JSON. */
 type Json<Value> = unknown extends Value ? Value
@@ -74,9 +74,10 @@ async function call(route: ActionInfo, { body, ...params }: Args, init: TestRequ
   }
   const content = route.body && body !== undefined ? schemaOf(route.body).encodeArgument(body) : body;
 
+  const binary = binaryBody(route, content, headers);
   const response = await send(pathFor([route], params), {
     method: route.verb,
-    ...await typedBody(content, files),
+    ...binary ?? await typedBody(content, files),
     ...init,
     headers: combineHeaders(headers, init.headers),
   });
