@@ -31,8 +31,13 @@ export class BodyReader {
   readonly #takesText: boolean;
   readonly #binary: BinaryBody | undefined;
 
-  constructor(private readonly action: ActionInfo, private readonly codecs: Codecs, private readonly limits: Limits) {
-    this.#schema = schemaOf(action.body);
+  constructor(
+    private readonly action: ActionInfo,
+    private readonly codecs: Codecs,
+    private readonly limits: Limits,
+    strict: boolean,
+  ) {
+    this.#schema = schemaOf(action.body, strict);
     this.#text = new TextReader(this.#schema, limits.jsonDepth);
     this.#exactIntegers = this.#schema.adapter.has("bigint");
     this.#binary = BinaryBody.of(action);

@@ -38,7 +38,7 @@ export class OperationHandler {
     const stepFor = ({ method, params }: Pick<FilterInfo, "method" | "params">): Step => ({
       label: `${info.controller.className}.${method}`,
       method: methods[method],
-      params: new ParamsReader(params, info, settings.limits),
+      params: new ParamsReader(params, info, settings),
     });
     const filters = (kind: FilterInfo["kind"]) => info.filters.filter((filter) => filter.kind === kind).map(stepFor);
 
@@ -52,7 +52,9 @@ export class OperationHandler {
       return [it.errorClass.prototype, { ...stepFor(it), status: it.status, filter: resultFilters?.get(it.method) }];
     }));
     const readers = [this.#action, ...this.#around, ...this.#after].map(({ params }) => params);
-    const body = info.body && !operation.delegates ? new BodyReader(info, codecs, settings.limits) : undefined;
+    const body = info.body && !operation.delegates
+      ? new BodyReader(info, codecs, settings.limits, settings.strict)
+      : undefined;
     this.#reader = new ActionReader(info, readers, body, settings.limits);
     this.#renderer = new Renderer(operation, resultFilters?.get(info.name));
   }

@@ -20,7 +20,7 @@ import type { BodyReader } from "./body.ts";
 import type { Context } from "./context.ts";
 import { fieldNames, isSameInput } from "./params.ts";
 import { paramText } from "./path-for.ts";
-import type { Limits } from "./settings.ts";
+import type { Limits, Settings } from "./settings.ts";
 import type { ActionInfo, ParamInfo } from "./table.ts";
 
 /** What a method receives. */
@@ -131,8 +131,8 @@ export class ActionReader {
 export class ParamsReader {
   readonly #readers: readonly ParamReader[];
 
-  constructor(readonly params: readonly ParamInfo[], action: ActionInfo, limits: Limits) {
-    this.#readers = params.map((param) => new ParamReader(param, action, limits.jsonDepth));
+  constructor(readonly params: readonly ParamInfo[], action: ActionInfo, { limits, strict }: Settings) {
+    this.#readers = params.map((param) => new ParamReader(param, action, limits.jsonDepth, strict));
   }
 
   /** For a method that runs without the body: a before filter or an error handler. */
@@ -165,10 +165,10 @@ class ParamReader {
   readonly #takesBigInt: boolean;
   readonly #fieldNames: readonly string[];
 
-  constructor(readonly param: ParamInfo, action: ActionInfo, private readonly jsonDepth: number) {
+  constructor(readonly param: ParamInfo, action: ActionInfo, private readonly jsonDepth: number, strict: boolean) {
     this.shadows = param.key in Object.prototype;
     this.#input = action.inputs.find((input) => isSameInput(input, param))!;
-    this.#schema = schemaOf(param.schema);
+    this.#schema = schemaOf(param.schema, strict);
     this.#text = new TextReader(this.#schema, jsonDepth, param.options, param.required);
     this.#fieldNames = fieldNames(action);
     this.#takesBigInt = this.#schema.adapter.has("bigint");

@@ -1,5 +1,5 @@
 import { BUILT_IN_CODECS, type Codecs } from "../http/mod.ts";
-import { isDeclared, schemaOf, type TSchema } from "../schema/mod.ts";
+import { isDeclared, schemaOf, type TSchema, withoutNestedDefaults } from "../schema/mod.ts";
 import { checkOptions, is, type Rules } from "../util/mod.ts";
 import type { Context } from "./context.ts";
 import type { InputSource } from "./input.ts";
@@ -129,7 +129,7 @@ function actionInfo(controller: ControllerInfo, definition: OperationDefinition)
     kind,
     params,
     inputs: inputsOf(params, filters, rescues),
-    body: spec.body,
+    body: verb === "PATCH" && spec.body ? withoutNestedDefaults(spec.body) : spec.body,
     bodyRequired: spec.body !== undefined && schemaOf(spec.body).required,
     response: spec.response,
     status: spec.status,

@@ -67,7 +67,9 @@ function mountAll(app: App, settings: McpSettings, catalogues: readonly Catalogu
     sealer: secrets && new Sealer(secrets, "MCP"),
     async definitions(): Promise<Definitions> {
       const description = await app.getDescription();
-      if (definitions?.description !== description) definitions = new Definitions(description, outputSchemas, cards);
+      if (definitions?.description !== description) {
+        definitions = new Definitions(description, outputSchemas, cards, pipeline.settings.strict);
+      }
       return definitions;
     },
   };

@@ -4,8 +4,9 @@ import { withoutSafeBounds } from "./wire-forms.ts";
 
 const BOUNDS = Object.entries({ minimum: "at least", exclusiveMinimum: "above", maximum: "at most" })
   .concat(Object.entries({ exclusiveMaximum: "below", multipleOf: "a multiple of" }));
+const MAX_NAMES = 40;
 /** Rules that have no short wording, and so are only named. */
-const RULES = ["anyOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas", "propertyNames"];
+const RULES = ["anyOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas"];
 
 /** Says in words what a part takes, such as `an integer (at least 1)`. */
 export function expected(part: Part, resolve: (part: Part) => Part, value?: unknown): string {
@@ -51,6 +52,13 @@ function describe(part: Part, value: unknown): [noun: string, conditions?: unkno
         { boolean: "true or false", null: "null", never: "no value" }[kindOf(part)] ?? "a value that fits the schema",
       ];
   }
+}
+
+/** Lists the names that an object takes, in a bounded size. */
+export function knownNames(names: Iterable<string>): string {
+  const all = [...new Set(names)];
+  const more = all.length > MAX_NAMES ? `, or ${all.length - MAX_NAMES} more` : "";
+  return all.length === 0 ? "none" : `one of ${all.slice(0, MAX_NAMES).map((name) => `"${name}"`).join(", ")}${more}`;
 }
 
 export function bounds(limits: Readonly<Record<string, unknown>>): string[] {

@@ -1,11 +1,14 @@
 // The door to schemas. `schema.ts` says what one does, and `typebox.ts` is the adapter for `t`.
 export type { Static, StaticDecode, TObject, TOptional, TSchema } from "@sinclair/typebox";
 export { isDeclared, publish, type Schema, schemaOf } from "./schema.ts";
-export { type FileOptions, param, type ParamOptions, t, type TFile } from "./t.ts";
+export { type FileOptions, param, type ParamOptions, t, type TFile, withoutNestedDefaults } from "./t.ts";
 export { TypeFilters } from "./type-filter.ts";
 export type { Raw } from "./form.ts";
 export { TextReader } from "./text.ts";
 export { Invalid } from "./invalid.ts";
+export { knownNames } from "./expected.ts";
+export { UNCHECKED } from "./typebox.ts";
+export { type FindUnknown, MAX_UNKNOWN, planUnknown, type UnknownField } from "./unknown.ts";
 
 // For those who publish JSON Schema.
 export { claimName, freeName, inlineTypes, type NamedType, NamedTypes, safeName } from "./named-types.ts";

@@ -1,4 +1,4 @@
-import type { JsonSchema } from "./walk.ts";
+import { isSchema, type JsonSchema } from "./walk.ts";
 import { isPattern } from "./wire-forms.ts";
 
 /** A value that JSON lacks, such as a date. It is made from its JSON form and checked as what it has become. */
@@ -16,11 +16,13 @@ export interface Extras {
   native?: Native;
   /** Stands in for `pattern`, which cannot have flags. */
   regExp?: RegExp;
-  /** The test of a `format` that the app defined. */
-  format?(text: string): boolean;
+  /** The test of a `format`. It gives `undefined` unless the app defined one. */
+  format?(text: string): boolean | undefined;
+  /** True for a value that is checked, but never stripped. */
+  open?: boolean;
   /** The properties that an action always gets, which includes those that a default fills. */
   required?: readonly string[];
-  /** The keys that a record keeps. Others are dropped, as undeclared properties are. */
+  /** The keys that a record keeps. Others are refused in an input, and dropped from a result. */
   keys?: RegExp;
   decode?(value: unknown): unknown;
   encode?(value: unknown): unknown;
@@ -76,9 +78,20 @@ export function requiredIn(part: Part): readonly string[] {
 /** Finds the schema of a property that an object does not declare. `undefined` means that it is not kept. */
 export function otherProperties(part: Part): ((key: string) => Part | undefined) | undefined {
   const rules = Object.entries(part.patternProperties ?? {}).map(([keys, it]) => [regExpOf(keys), it] as const);
-  const rest = part.additionalProperties || part.unevaluatedProperties;
+  const rest = part.additionalProperties || part.unevaluatedProperties || part["~extras"]?.open;
   if (rest) rules.push([part["~extras"]?.keys ?? /(?:)/, rest === true ? ANYTHING : rest as Part]);
   return rules.length > 0 ? (key) => rules.find(([keys]) => keys.test(key))?.[1] : undefined;
+}
+
+/** The properties that a part declares, itself or through the schemas that apply in its place. */
+export function declaredIn(given: Part, resolve: (part: Part) => Part): string[] {
+  const part = resolve(given);
+  return [...Object.keys(part.properties ?? {}), ...conditionsOf(part).flatMap((it) => declaredIn(it, resolve))];
+}
+
+/** The schemas beside a part that may declare more of its properties. */
+export function conditionsOf({ allOf, anyOf, oneOf, then, else: otherwise, dependentSchemas }: Part): Part[] {
+  return [allOf, anyOf, oneOf, then, otherwise, Object.values(dependentSchemas ?? {})].flat().filter(isSchema);
 }
 
 /** JSON Schema reads a pattern as Unicode. One with an escape that Unicode forbids, such as `\-`, is read without. */

@@ -16,7 +16,7 @@ export interface Adapter {
   readonly default: unknown;
   readonly options: ParamOptions | undefined;
   /** True if the schema has such a value, a transform or an extension keyword at any depth. */
-  has(what: "file" | "bigint" | "transform" | `x-${string}`): boolean;
+  has(what: "file" | "bigint" | "any" | "unknown" | "transform" | `x-${string}`): boolean;
   /** The JSON Schema. The validator asks for it `withExtras`. */
   publish(options: PublishOptions, withExtras: boolean): JsonSchema;
   /** Throws if the schema cannot be enforced. */
@@ -27,8 +27,8 @@ export interface Adapter {
 export const isDeclared: (value: unknown) => boolean = isTypeBox;
 
 /** Picks the adapter. It costs nothing until the schema is used, and what is planned then is kept in the result. */
-export function schemaOf(declared: unknown): Schema {
-  if (isTypeBox(declared)) return new Schema(typeBoxAdapter(declared));
+export function schemaOf(declared: unknown, strict = false): Schema {
+  if (isTypeBox(declared)) return new Schema(typeBoxAdapter(declared), strict);
   throw new TypeError("it is not a schema: build it with t, as in t.String()");
 }
 
@@ -44,7 +44,8 @@ export class Schema {
   #decode: Shape | undefined;
   #encode: Shape | undefined;
 
-  constructor(readonly adapter: Adapter) {}
+  /** With `strict`, all standard formats are checked. */
+  constructor(readonly adapter: Adapter, private readonly strict = false) {}
 
   /** False if the value may be absent. */
   get required(): boolean {
@@ -62,7 +63,7 @@ export class Schema {
 
   /** The check of what comes in. */
   get validator(): Validator {
-    return this.#validator ??= new Validator(this.jsonSchema("input", "json", true));
+    return this.#validator ??= new Validator(this.jsonSchema("input", "json", true), this.strict);
   }
 
   /** Takes JSON to what a method receives, or to `Invalid`: strips, fills defaults, revives, checks and transforms. */

@@ -1,6 +1,17 @@
 import { stepTo } from "./invalid.ts";
-import { type Data, isData, kindOf, membersOf, otherProperties, type Part, requiredIn } from "./part.ts";
-import type { Validator } from "./validator.ts";
+import {
+  ANYTHING,
+  conditionsOf,
+  type Data,
+  declaredIn,
+  isData,
+  kindOf,
+  membersOf,
+  otherProperties,
+  type Part,
+  requiredIn,
+} from "./part.ts";
+import { misfit, type Validator } from "./validator.ts";
 import { allSchemas } from "./walk.ts";
 
 /** Gives a value's copy. `key` is where the value stands in its object or list. */
@@ -8,6 +19,16 @@ export type Shape = (value: unknown, key?: string | number) => unknown;
 
 /** A long integer in JSON is read as a big one where it might be meant as one. */
 const toNumber: Shape = (value) => typeof value === "bigint" ? Number(value) : value;
+
+/** The keywords by which an object can refuse a property that it does not declare. */
+const ABOUT_OTHERS = ["additionalProperties", "unevaluatedProperties", "propertyNames", "maxProperties", "not", "if"]
+  .concat("oneOf", "dependentRequired", "dependentSchemas");
+
+/** One member of a union, and a value as that member shapes it. */
+interface Attempt {
+  readonly member: Part;
+  readonly result: unknown;
+}
 
 /** Thrown for a result that lacks the shape that its schema declares. */
 export class ShapeError extends TypeError {
@@ -30,12 +51,15 @@ export class TransformError extends Error {
  */
 export class Shaper {
   readonly #planned = new Map<Part, Shape | undefined>();
+  /** The objects that kept their undeclared properties, for the check to refuse. */
+  readonly #refused = new WeakSet<object>();
   /** How many of a value's properties, at any depth, its shaped copy still has. */
   readonly #countKept: (shaped: unknown, value: unknown) => number;
 
   constructor(private readonly validator: Validator, private readonly pass: "input" | "transform" | "output") {
     this.#countKept = validator.remembering((shaped, value) => {
       if (!(isData(shaped) || Array.isArray(shaped)) || typeof value !== "object" || value === null) return 0;
+      if (this.#refused.has(shaped)) return 0;
       const kept = Object.entries(shaped).filter(([key]) => key in value);
       return kept.reduce((count, [key, inner]) => count + 1 + this.#countKept(inner, (value as Data)[key]), 0);
     });
@@ -70,11 +94,11 @@ export class Shaper {
   #byKind(part: Part): Shape | undefined {
     const target = this.validator.resolve(part);
     if (target !== part) return this.validator.remembering((value) => this.#apply(target, value));
-    const kind = kindOf(part);
-    if (kind === "object") return this.#object(part);
+    const kind = part["~extras"]?.open ? "any" : kindOf(part);
+    if (kind === "object") return this.#refusingOthers(part, this.#object(part));
     if (kind === "array") return this.#list(part);
     if (kind === "union") return this.#union(part);
-    if (kind === "intersection") return this.#intersection(part);
+    if (kind === "intersection") return this.#refusingOthers(part, this.#intersection(part));
     if (kind === "any" || kind === "not" || this.pass === "transform") return undefined;
     if (this.pass === "input") return kind === "number" ? toNumber : part["~extras"]?.native?.revive;
     if (kind === "never") return (value) => value === undefined ? value : this.#misfit(value, "no value");
@@ -87,11 +111,26 @@ export class Shaper {
     return value;
   }
 
+  /** Stripping must not hide a fault, so an input keeps its undeclared properties if the schema refuses them. */
+  #refusingOthers(part: Part, shape: Shape | undefined): Shape | undefined {
+    if (this.pass !== "input" || !shape || !ABOUT_OTHERS.some((keyword) => keyword in part)) return shape;
+    return (value) => {
+      const shaped = shape(value);
+      if (!isData(value) || !isData(shaped) || Object.keys(value).every((key) => Object.hasOwn(shaped, key))) {
+        return shaped;
+      }
+      const whole = Object.setPrototypeOf({ ...value, ...shaped }, Object.getPrototypeOf(shaped));
+      if (this.validator.test(part)(whole)) return shaped;
+      this.#refused.add(whole);
+      return whole;
+    };
+  }
+
   #object(part: Part): Shape {
     const { pass } = this;
     // The conditions beside an object may ask for properties that only they declare.
-    const conditions = pass === "input" ? [part.allOf, part.anyOf, part.oneOf, part.then, part.else].flat() : [];
-    const theirs = conditions.map((condition) => (condition as Part | undefined)?.properties);
+    const theirs = pass === "input" ? conditionsOf(part).map((condition) => condition.properties) : [];
+    if (pass === "input") theirs.unshift(Object.fromEntries(requiredIn(part).map((key) => [key, ANYTHING])));
     const declared: Record<string, Part> = Object.assign({ ...part.properties }, ...theirs, part.properties);
     const properties = Object.entries(declared).map(([key, property]) => ({
       key,
@@ -155,12 +194,13 @@ export class Shaper {
     // The commonest union leaves nothing to choose.
     const only = members.length === 2 && members[1].type === "null" && !members[1]["~extras"] && this.plan(members[0]);
     if (only) return (value) => value === null || value === undefined ? value : only(value);
+    if (pass === "input") return this.#inputUnion(union, members);
     // A transform may take a value of any type, so only trying it tells.
     const encodes = (part: Part): boolean => Boolean(part["~extras"]?.encode || part.anyOf?.some(encodes));
-    const encoded = pass === "output" ? members.filter((member) => encodes(validator.resolve(member))) : [];
+    const encoded = members.filter((member) => encodes(validator.resolve(member)));
     const takesSingle = membersOf(union).some((member) => validator.couldBe(member, ""));
     return (value) => {
-      let json = pass === "output" && hasToJson(value) ? value.toJSON() : value;
+      let json = hasToJson(value) ? value.toJSON() : value;
       let meant = validator.meant(union, json);
       if (meant.length === 0 && json !== value) meant = validator.meant(union, json = value);
       if (meant.length === 1 && encoded.length === 0) return this.#apply(meant[0], value);
@@ -168,20 +208,67 @@ export class Shaper {
       const fitting = tried.filter(({ member, result }) => validator.test(member)(result));
       const scores = fitting.map(({ result }) => fitting.length > 1 ? this.#countKept(result, json) : 0);
       if (fitting.length > 0) return fitting[scores.indexOf(Math.max(...scores))].result;
-      // Nothing fits. Input is left for the check to refuse, and a result that only breaks a bound is still sent.
-      if (tried.length > 0 && (pass === "input" || meant.length <= 1 || isSingle(tried[0].result))) {
+      // Nothing fits. A result that only breaks a bound is still sent.
+      if (tried.length > 0 && (meant.length <= 1 || isSingle(tried[0].result))) {
         return tried[0].result;
       }
       return takesSingle && isSingle(value) ? value : this.#misfit(value, "a member of its union");
     };
   }
 
-  #attempt(member: Part, value: unknown): { member: Part; result: unknown }[] {
+  /** Chooses as `#union` does, and sees that the choice loses nothing that was sent for another member. */
+  #inputUnion(union: Part, members: Part[]): Shape {
+    const { validator } = this;
+    // A transform is run for one member alone, and would miss what others add.
+    const joins = !allSchemas(validator.root).some((part: Part) => part["~extras"]?.decode);
+    return (value) => {
+      const possible = members.filter((member) => validator.couldBe(member, value));
+      if (possible.length < 2) return possible.length === 0 ? value : this.#apply(possible[0], value);
+      const meant = validator.meant(union, value);
+      const tried = possible.map((member) => ({ member, result: this.#apply(member, value) }));
+      const fitting = tried.filter(({ member, result }) => validator.test(member)(result));
+      if (fitting.length === 0) return tried.find(({ member }) => member === meant[0])!.result;
+      const kept = (result: unknown) => this.#countKept(result, value);
+      let { result } = fitting.reduce((best, other) => kept(other.result) > kept(best.result) ? other : best);
+      if (kept(result) === kept(value)) return result;
+      const joined = (other: Attempt) => this.#merge(result, this.#onlySent(other.result, value), value);
+      for (const other of joins ? fitting : []) {
+        const both = joined(other);
+        // A value that fits two members of a `oneOf` is for the check to refuse.
+        if (kept(both) > kept(result) && (union.oneOf || validator.test(union)(both))) result = both;
+      }
+      // A member that declares what would be lost is the one that was meant, if the value has all that it requires
+      // or nothing that it lacks.
+      const rival = tried.find((other) =>
+        !fitting.includes(other) && kept(joined(other)) > kept(result) && this.#agrees(other, result, value) &&
+        (meant.includes(other.member) || kept(joined(other)) === kept(other.result))
+      );
+      const refusal = rival && misfit(rival.member, rival.result);
+      return refusal && !validator.test(union)(refusal) ? refusal : result;
+    };
+  }
+
+  /** A shaped value without its defaults, and without what is only there to be refused. */
+  #onlySent(shaped: unknown, value: unknown): unknown {
+    if (!isData(shaped) || !isData(value)) return shaped;
+    const sent = this.#refused.has(shaped) ? [] : Object.entries(shaped).filter(([key]) => Object.hasOwn(value, key));
+    return Object.fromEntries(sent);
+  }
+
+  /** False if a member refuses a property that the `chosen` reading takes whole, as it would another member's tag. */
+  #agrees({ member, result }: Attempt, chosen: unknown, value: unknown): boolean {
+    if (!isData(result) || !isData(chosen) || !isData(value)) return true;
+    return Object.entries(this.validator.resolve(member).properties ?? {}).every(([key, property]) =>
+      value[key] === undefined || chosen[key] === undefined || this.validator.test(property)(result[key]) ||
+      this.#countKept(result[key], value[key]) > this.#countKept(chosen[key], value[key])
+    );
+  }
+
+  #attempt(member: Part, value: unknown): Attempt[] {
     try {
       return [{ member, result: this.#apply(member, value) }];
-    } catch (error) {
-      if (this.pass === "output") return [];
-      throw error;
+    } catch {
+      return [];
     }
   }
 
@@ -189,13 +276,11 @@ export class Shaper {
     // A `not` declares no properties, so it keeps none.
     const members = part.allOf!.filter((member) => kindOf(member) !== "not");
     const others = otherProperties(part) && this.#object(part);
-    const declares = (part: Part, key: string): boolean =>
-      Object.hasOwn(part.properties ?? {}, key) || [...part.allOf ?? [], ...part.anyOf ?? []]
-        .some((member) => declares(this.validator.resolve(member), key));
+    const declared = others ? declaredIn(part, this.validator.resolve) : [];
     return members.length === 0 ? undefined : (value) => {
       const results = members.map((member) => this.#apply(member, value));
       if (others && isData(value)) {
-        results.push(others(Object.fromEntries(Object.entries(value).filter(([key]) => !declares(part, key)))));
+        results.push(others(Object.fromEntries(Object.entries(value).filter(([key]) => !declared.includes(key)))));
       }
       return results.reduce((one, other) => this.#merge(one, other, value));
     };
@@ -205,6 +290,8 @@ export class Shaper {
   #merge(one: unknown, other: unknown, original: unknown): unknown {
     if (one === other || this.pass === "transform" && other === original) return one;
     if (this.pass === "transform" && one === original) return other;
+    // A `misfit` must reach the check.
+    if (this.pass === "input" && typeof other === "function" && other !== original) return other;
     const at = (key: string | number) => (original as Data | undefined)?.[key];
     if (Array.isArray(one) && Array.isArray(other)) return one.map((it, key) => this.#merge(it, other[key], at(key)));
     if (!isData(one) || !isData(other) || typeof original === "string") return one === original ? other : one;

@@ -43,6 +43,9 @@ export const t: typeof Type & Additions = Object.assign(
       return Type.Union([schema, Type.Null()], { ...Object.fromEntries(lifted), ...options });
     },
   } satisfies Additions,
+  {
+    Partial: (schema: TSchema, options?: SchemaOptions) => withoutNestedDefaults(Type.Partial(schema, options)),
+  } as object,
 );
 
 /** How a param's text is found and read, where its schema alone does not say. */
@@ -70,4 +73,24 @@ export const PARAM_OPTIONS = Symbol.for("oribi.param");
  */
 export function param<Schema extends TSchema>(schema: Schema, options: ParamOptions<Static<Schema>>): Schema {
   return { ...schema, [PARAM_OPTIONS]: options };
+}
+
+/**
+ * For a partial body. An object that is sent for an optional property replaces the stored one, so a default inside it
+ * would overwrite data. Such a property loses its default, and so has to be sent. The items of a list are new, and keep
+ * theirs. A schema with no such default, or of another library, comes back as it is.
+ */
+export function withoutNestedDefaults(schema: TSchema, isNested = false): TSchema {
+  const kind = schema[Kind];
+  const keyword = kind === "Object" ? "properties" : kind === "Union" ? "anyOf" : kind === "Intersect" && "allOf";
+  if (!keyword) return schema;
+  const entries = Object.entries<TSchema>(schema[keyword]).map(([key, part]) => {
+    if (kind !== "Object") return [key, withoutNestedDefaults(part, isNested)] as const;
+    const isRequired = schema.required?.includes(key);
+    const inner = withoutNestedDefaults(part, isNested || !isRequired);
+    const { default: fallback, ...bare } = inner;
+    return [key, isNested && isRequired && fallback !== undefined ? bare as TSchema : inner] as const;
+  });
+  if (entries.every(([key, part]) => part === schema[keyword][key])) return schema;
+  return { ...schema, [keyword]: kind === "Object" ? Object.fromEntries(entries) : entries.map(([, it]) => it) };
 }

@@ -9,6 +9,9 @@ const NATIVES = { Date: date, BigInt: bigInteger, Uint8Array: bytes, File: file 
 const WITHOUT_JSON = /^(Argument|(Async)?Iterator|Computed|Constructor|Function|Promise|Symbol)$/;
 const SCALARS = ["String", "Integer", "Number", "Boolean"];
 
+/** Marks the schema of a value that another framework checks. */
+export const UNCHECKED = Symbol.for("oribi.unchecked");
+
 const kindOf = (schema: TSchema) => schema[Kind];
 
 export function isTypeBox(value: unknown): value is TSchema {
@@ -53,9 +56,9 @@ function assertUsable(schema: TSchema, name: string): void {
   throw new TypeError(`a part of "${name}" is not a valid schema: ${remedy}`);
 }
 
-/** The two schemas whose options only describe: `t.Any`, and a string that is documented as a file. */
+/** The two schemas whose options only describe: an `UNCHECKED` one, and a string that is documented as a file. */
 function checkedAs(schema: TSchema): JsonSchema | undefined {
-  if (schema[Kind] === "Any" || schema[Kind] === "Unknown") return pick(schema, ["default"]);
+  if (UNCHECKED in schema) return pick(schema, ["default"]);
   return schema[Kind] === "String" && schema.format === "binary" ? { ...schema, $id: undefined } : undefined;
 }
 
@@ -66,7 +69,8 @@ function extrasOf(schema: TSchema): Extras {
   if (transform) Object.assign(extras, { decode: transform.Decode, encode: transform.Encode });
   if (kind in NATIVES) extras.native = NATIVES[kind as keyof typeof NATIVES](schema as never);
   if (kind === "Object") extras.required = schema.required ?? [];
-  if (kind === "String" && format) extras.format = (text) => FormatRegistry.Get(format)?.(text) ?? true;
+  if (kind === "String" && format) extras.format = (text) => FormatRegistry.Get(format)?.(text);
+  if (kind === "Any" || kind === "Unknown") extras.open = true;
   if (kind === "TemplateLiteral") extras.regExp = regExpOf(schema.pattern);
   if (kind === "RegExp") {
     // With `g` or `y`, a test would start where the last one ended. `y` also means "at the start".

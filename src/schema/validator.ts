@@ -1,8 +1,18 @@
 import { Check, Compile } from "typebox/schema";
-import { expected } from "./expected.ts";
-import { FORMATS } from "./formats.ts";
+import { expected, knownNames } from "./expected.ts";
+import { FORMATS, STANDARD_FORMATS } from "./formats.ts";
 import { type Fault, faultAt, stepTo } from "./invalid.ts";
-import { ANYTHING, isData, kindOf, literalsOf, otherProperties, type Part, regExpOf, requiredIn } from "./part.ts";
+import {
+  ANYTHING,
+  declaredIn,
+  isData,
+  kindOf,
+  literalsOf,
+  otherProperties,
+  type Part,
+  regExpOf,
+  requiredIn,
+} from "./part.ts";
 import { allSchemas, type Draft, IN_PLACE, mapSubschemas, omit } from "./walk.ts";
 import { isPattern } from "./wire-forms.ts";
 
@@ -11,7 +21,25 @@ type Test = (value: unknown) => boolean;
 /** Enough to name every field of any form, while a huge list of bad items still gets a small answer. */
 const MAX_FAULTS = 100;
 /** The keywords whose faults are reported at a property or an item. */
-const INNER = ["properties", "required", "patternProperties", "additionalProperties", "items", "prefixItems", "allOf"];
+const INNER = [
+  "properties",
+  "required",
+  "patternProperties",
+  "additionalProperties",
+  "items",
+  "prefixItems",
+  "allOf",
+  "unevaluatedProperties",
+  "propertyNames",
+];
+
+/**
+ * Stands in for a value that is to be refused as one `member` of a union, though it would fit another. It is a function,
+ * since that has no JSON type and so fits none.
+ */
+export function misfit(member: Part, value: unknown): unknown {
+  return Object.assign(() => {}, { misfit: [member, value] });
+}
 
 const refers = (part: Part) => allSchemas(part).some(({ $ref }) => $ref);
 
@@ -23,7 +51,7 @@ export class Validator {
   /** True if a recursive schema tries a value as several parts at each level. */
   readonly #branches: boolean;
 
-  constructor(readonly root: Part) {
+  constructor(readonly root: Part, readonly strict = false) {
     const isChoice = ({ anyOf, oneOf, allOf }: Part) =>
       [anyOf, oneOf, allOf].flat().filter((member) => member && member.type !== "null").length > 1;
     this.#branches = root.$defs !== undefined && allSchemas(root).some((part) => isChoice(part) && refers(part));
@@ -82,7 +110,14 @@ export class Validator {
       const [part, before] = [this.resolve(given), found.size];
       const path = key === undefined ? parent : parent + stepTo(key);
       const kind = kindOf(part);
-      if (!this.#outer.has(part)) this.#outer.set(part, omit(part, [...INNER, "unevaluatedProperties"]));
+      if (typeof value === "function" && "misfit" in value) return visit(...value.misfit as [Part, unknown], path);
+      if (!this.#outer.has(part)) this.#outer.set(part, omit(part, INNER));
+      for (const [key, wanted] of isData(value) ? this.#refusedKeys(part, value) : []) {
+        const at = path + stepTo(key);
+        if (found.size < MAX_FAULTS) {
+          found.set(at, { ...faultAt(at, "", false), message: `Unknown field: expected ${wanted}` });
+        }
+      }
       if (kind === "union") {
         const meant = typeof value === "object" && value ? this.meant(part, value) : [];
         if (meant.length === 1) visit(meant[0], value, path);
@@ -105,6 +140,23 @@ export class Validator {
     };
     this.remembering(() => visit(this.root, value, ""), true)(value);
     return [...found.values()];
+  }
+
+  /** The keys of a value that a part forbids, each with what it takes instead. */
+  #refusedKeys(part: Part, value: object): [key: string, wanted: string][] {
+    const names = part.propertyNames as Part | undefined;
+    const isClosed = part.additionalProperties === false || part.unevaluatedProperties === false;
+    if (!isClosed && !names) return [];
+    const known = part.additionalProperties === false
+      ? Object.keys(part.properties ?? {})
+      : declaredIn(part, this.resolve);
+    const otherPart = otherProperties(part);
+    const isUnknown = (key: string) => isClosed && !known.includes(key) && !otherPart?.(key);
+    const isMisnamed = (key: string) => names && !this.test(names)(key);
+    return Object.keys(value).filter((key) => isUnknown(key) || isMisnamed(key)).slice(0, MAX_FAULTS).map((key) => [
+      key,
+      isUnknown(key) ? knownNames(known) : `its name to be ${this.expected({ type: "string", ...names })}`,
+    ]);
   }
 
   /** The members of a union that a value may be meant as, judged without looking deeper than its own properties. */
@@ -160,8 +212,9 @@ export class Validator {
     if (filled?.length) also({ required: filled });
     if (extras.regExp ?? pattern) schema.pattern = extras.regExp ?? regExpOf(pattern!);
     // A format that nobody defined, such as `password`, is only a hint for documentation.
-    const fitsFormat = FORMATS.get(format!)?.test ?? extras.format;
-    if (fitsFormat) also(refinement((value) => typeof value !== "string" || fitsFormat(value)));
+    const standard = this.strict ? STANDARD_FORMATS.get(format!) : FORMATS.get(format!)?.test;
+    const own = FORMATS.has(format!) ? undefined : extras.format;
+    if (own ?? standard) also(refinement((it) => typeof it !== "string" || (own?.(it) ?? standard?.(it) ?? true)));
     if (Object.keys(part.patternProperties ?? {}).every(isPattern)) return schema;
     // The library reads these patterns only as Unicode.
     const otherPart = otherProperties(part)!;

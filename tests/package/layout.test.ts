@@ -73,5 +73,5 @@ test("only its adapter and the Elysia bridge know TypeBox, and only the validato
     "schema/t.ts",
     "schema/typebox.ts",
   ]);
-  assert.deepEqual(importersOf(/^typebox/), ["schema/validator.ts"]);
+  assert.deepEqual(importersOf(/^typebox/), ["schema/formats.ts", "schema/validator.ts"]);
 });

@@ -21,7 +21,7 @@ test("a body loses undeclared properties at any depth, and gets its defaults", a
   const sent = { title: "Plan", admin: true, guests: [{ email: "a@b.de", role: "owner" }] };
   assert.deepEqual(await bodyOf(Booking).read(sent), { title: "Plan", seats: 2, guests: [{ email: "a@b.de" }] });
   const closed = t.Object({ a: t.Integer() }, { additionalProperties: false });
-  assert.deepEqual(await bodyOf(closed).read({ a: 1, b: 2 }), { a: 1 });
+  assert.deepEqual(await bodyOf(closed).issues(400, { a: 1, b: 2 }), { b: 'Unknown field: expected one of "a"' });
 });
 
 test("a body keeps the other properties that its schema allows", async () => {
@@ -173,7 +173,7 @@ test("every value of a record is checked, whatever its key holds", async () => {
   for (const key of ["a", "a\nb", "a\u2028", "a/b~", "__proto__"]) {
     assert.deepEqual(Object.keys(await issues(400, { [key]: "text" })), [key]);
   }
-  assert.deepEqual(await bodyOf(t.Record(t.Integer(), t.Boolean())).read({ 1: true, a: 5 }), { 1: true });
+  assert.deepEqual(Object.keys(await bodyOf(t.Record(t.Integer(), t.Boolean())).issues(400, { 1: true, a: 5 })), ["a"]);
 });
 
 test("__proto__ and constructor in JSON are plain data, or unknown", async () => {

@@ -17,6 +17,7 @@ function checks(what, body, good, bad, message = undefined) {
 }
 
 const text = t.Optional(t.String());
+const DESCRIPTION = { version: 1, controllers: { probe: { methods: { run: { returns: [{ kind: "empty" }] } } } } };
 
 checks("a decimal multipleOf", t.Number({ multipleOf: 0.01 }), [19.99, 0.07, 3], [19.999]);
 checks("a Unicode pattern", t.String({ pattern: "^\\p{L}+$" }), ["Zoë"], ["Zo3", "p{L}"]);
@@ -64,7 +65,7 @@ checks(
   [{ a: "x", b: "y" }],
 );
 checks("no format but the five and the app's own", t.String({ format: "ipv4" }), ["none"], [1]);
-checks("nothing by the options of t.Any", t.Any({ type: "string" }), [1, { a: 1 }], []);
+checks("the options of t.Any", t.Any({ type: "string" }), ["a"], [1, { a: 1 }], "Expected a string");
 checks("repeats", t.Array(t.Object({ a: t.Integer() }), { uniqueItems: true }), [[{ a: 1 }, { a: 2 }]], [[
   { a: 1 },
   { a: 1 },
@@ -114,4 +115,59 @@ test("a list of files that must not repeat is refused, and does not fail, when a
   const { refusal } = routeWith({ params: { files: t.Array(t.File(), { uniqueItems: true }) } });
   const body = formData(["files", new File(["a"], "a.txt")], ["files", "text"]);
   assert.deepEqual((await refusal(400, "/", { body })).issues.map(({ name }) => name), ["files[1]"]);
+});
+
+const closed = { additionalProperties: false };
+const unknown = 'Unknown field: expected one of "a"';
+
+checks("additionalProperties: false", t.Array(t.Object({ a: text }, closed)), [[{ a: "1" }]], [[{ b: 1 }]], unknown);
+checks(
+  "unevaluatedProperties: false",
+  t.Intersect([t.Object({ a: text }), t.Object({})], { unevaluatedProperties: false }),
+  [{ a: "1" }],
+  [{ a: "1", b: 1 }],
+  unknown,
+);
+checks(
+  "a record's keys",
+  t.Record(t.String({ pattern: "^a" }), t.Integer()),
+  [{ ab: 1 }],
+  [{ b: 1 }],
+  "Unknown field: expected its name to be a string (matching ^a)",
+);
+checks("maxProperties, undeclared ones included", t.Object({ a: text }, { maxProperties: 1 }), [], [{ a: "1", b: 1 }]);
+checks("the options of t.Unknown, and is not stripped", t.Unknown({ type: "object" }), [{ a: { b: 1 } }], [[], 1]);
+
+test("a strict app checks every standard format, in params and bodies", async () => {
+  const samples = {
+    "date": ["2027-01-31", "2027-02-30"],
+    "date-time": ["2027-01-31T09:30:00Z", "2027-01-31T09:30Z"],
+    "duration": ["P1DT2H", "1 day"],
+    "email": ["a@example.com", "a"],
+    "hostname": ["example.com", "-a.com"],
+    "idn-email": ["zoë@example.com", "zoë"],
+    "idn-hostname": ["bücher.example", "a..b"],
+    "ipv4": ["192.0.2.1", "192.0.2.256"],
+    "ipv6": ["2001:db8::1", "1::2::3"],
+    "iri": ["https://example.com/ü", "/ü"],
+    "iri-reference": ["/ü", "\\\\a\\ü"],
+    "json-pointer": ["/a/0", "a"],
+    "regex": ["^a+$", "(a"],
+    "relative-json-pointer": ["1/a", "/a"],
+    "time": ["09:30:00Z", "25:00:00Z"],
+    "uri": ["https://example.com/a", "/a"],
+    "uri-reference": ["/a", "a b"],
+    "uri-template": ["/a/{id}", "/a/{id"],
+    "uuid": ["123e4567-e89b-12d3-a456-426614174000", "123"],
+  };
+  for (const [format, [good, bad]] of Object.entries(samples)) {
+    const schema = t.String({ format });
+    const { args, refusal } = routeWith({ params: { q: schema }, body: schema }, {
+      strict: true,
+      description: DESCRIPTION,
+    });
+    assert.deepEqual(await args(`/?q=${encodeURIComponent(good)}`, { json: good }), { q: good, body: good });
+    const { issues } = await refusal(400, `/?q=${encodeURIComponent(bad)}`, { json: bad });
+    assert.deepEqual(issues.map(({ name }) => name), ["q", "body"], format);
+  }
 });

@@ -9,6 +9,7 @@ import {
   propertiesOf,
   requiredOf,
   tidyRecord,
+  UNCHECKED,
 } from "../../schema/mod.ts";
 
 /** The schemas that an Elysia app names with `.model()`. */
@@ -82,7 +83,7 @@ export function fieldsOf(schema: JsonSchema, required = true): Map<string, Field
 
 /** A schema for the route table that describes a value and accepts any, since checking is left to Elysia. */
 export function unchecked({ schema, required }: Field): TSchema {
-  const any = Type.Any(schema);
+  const any = Type.Any({ ...schema, [UNCHECKED]: true });
   return required ? any : Type.Optional(any);
 }
 

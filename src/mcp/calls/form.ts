@@ -14,12 +14,12 @@ export function formOf(schema: TObject): JsonObject {
 }
 
 /** Checks what the user filled in. A blank field counts as left out, unless it takes empty text. */
-export function decodeForm(schema: TObject, content: JsonObject): unknown {
+export function decodeForm(schema: TObject, content: JsonObject, strict: boolean): unknown {
   const filled = Object.entries(structuredClone(content)).filter(([name, value]) => {
     if (value !== "" || !Object.hasOwn(schema.properties, name)) return value !== null;
-    return !(schemaOf(schema.properties[name]).decode(value) instanceof Invalid);
+    return !(schemaOf(schema.properties[name], strict).decode(value) instanceof Invalid);
   });
-  return schemaOf(schema).decode(Object.fromEntries(filled));
+  return schemaOf(schema, strict).decode(Object.fromEntries(filled));
 }
 
 function fieldOf(name: string, field: JsonObject): JsonObject {

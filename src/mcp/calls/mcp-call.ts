@@ -130,7 +130,7 @@ async function ask(call: RouteCall, used: Answers, key: string, message: string,
   const params = { mode: "form", message, requestedSchema: formOf(schema) };
   const { [key]: response } = await requestInput(call, used, { [key]: { method: "elicitation/create", params } });
   if (response.action !== "accept") return undefined;
-  const answer = decodeForm(schema, (response.content ?? EMPTY) as JsonObject);
+  const answer = decodeForm(schema, (response.content ?? EMPTY) as JsonObject, call.request.isStrict);
   if (!(answer instanceof Invalid)) return answer;
   const faults = answer.faults.map(({ path, message }) => `"${path.slice(1)}": ${message}`).join("; ");
   throw interrupt(call, invalidParams(`The answer to ${quoted(key)} does not fit the question: ${faults}`));

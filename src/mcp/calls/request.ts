@@ -49,6 +49,10 @@ export class McpRequest implements Audience {
     return this.mount.pipeline.settings.limits;
   }
 
+  get isStrict(): boolean {
+    return this.mount.pipeline.settings.strict;
+  }
+
   get host(): string {
     return this.peer.context.url.host;
   }

@@ -25,9 +25,14 @@ export class Definitions {
   searchIndex: Promise<MiniSearch> | undefined;
   readonly #cards: CardFolder | undefined;
 
-  constructor(readonly description: Description, hasOutputSchemas: boolean, cards: CardFolder | undefined) {
+  constructor(
+    readonly description: Description,
+    hasOutputSchemas: boolean,
+    cards: CardFolder | undefined,
+    strict: boolean,
+  ) {
     this.#cards = cards;
-    this.inputSchema = remembered((item) => inputSchemaOf(item, description));
+    this.inputSchema = remembered((item) => inputSchemaOf(item, description, strict));
     this.outputSchema = remembered((tool) => hasOutputSchemas ? outputSchemaOf(tool, description) : undefined);
   }
 

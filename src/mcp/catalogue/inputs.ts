@@ -1,6 +1,6 @@
 import { type ActionInfo, CALL_ACCEPT, type Context, type ParamInfo, Text } from "../../core/mod.ts";
 import { decodeSegment, JSON_TYPE, parseIfJson, splitList } from "../../http/mod.ts";
-import { schemaOf, type TSchema } from "../../schema/mod.ts";
+import { type FindUnknown, planUnknown, schemaOf, type TSchema, type UnknownField } from "../../schema/mod.ts";
 import type { JsonObject } from "../protocol/json-rpc.ts";
 import { isPortableName, portableName } from "./names.ts";
 
@@ -16,6 +16,7 @@ export class Inputs {
   /** Those names, and `body` if the action has one. */
   readonly keys: ReadonlySet<string>;
   readonly #action: ActionInfo;
+  #structured: { name: string; find: FindUnknown }[] | undefined;
 
   /** `bound` names the path params that the endpoint's URL supplies. */
   constructor(action: ActionInfo, readonly bound: readonly string[], forwardHeaders: readonly string[]) {
@@ -47,6 +48,18 @@ export class Inputs {
     }
     const text = caller.capture(input.name);
     return text === undefined ? undefined : fromText(input, text, (item) => decodeSegment(input.name, item));
+  }
+
+  /** Adds to `found` the fields inside the arguments that no schema declares. */
+  findUnknown(args: JsonObject, jsonDepth: number, found: UnknownField[]): void {
+    const { body } = this.#action;
+    this.#structured ??= [...this.names].filter(([input]) => !input.options.convert)
+      .map(([{ schema }, name]) => ({ name, schema })).concat(body ? { name: "body", schema: body } : [])
+      .flatMap(({ name, schema }) => {
+        const find = planUnknown(schemaOf(schema).validator, takesText(schema) ? undefined : jsonDepth);
+        return find ? { name, find } : [];
+      });
+    for (const { name, find } of this.#structured) if (Object.hasOwn(args, name)) find(args[name], name, found);
   }
 
   /** Models often send a body as JSON in a string, and `null` for one that they mean to leave out. */

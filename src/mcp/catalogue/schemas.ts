@@ -1,12 +1,27 @@
 import { describedMethod, type Description, type ParamInfo, resultSchema } from "../../core/mod.ts";
-import { type JsonSchema, pick, portableSchema, schemaOf, withNote } from "../../schema/mod.ts";
+import {
+  type JsonSchema,
+  mapSubschemas,
+  pick,
+  portableSchema,
+  propertiesOf,
+  requiredOf,
+  schemaOf,
+  withNote,
+} from "../../schema/mod.ts";
 import type { Item } from "./catalogue.ts";
 
+const CLOSED = { additionalProperties: false };
+const SHARING = ["$ref", "allOf", "oneOf", "if", "dependentSchemas", "unevaluatedProperties"];
+
 /** The schema of an item's arguments, with the definitions that it refers to inside it. */
-export function inputSchemaOf({ action, inputs }: Item, description: Description): JsonSchema {
+export function inputSchemaOf({ action, inputs }: Item, description: Description, strict: boolean): JsonSchema {
   const definitions: Record<string, JsonSchema> = {};
   const documented = (declared: JsonSchema, schema: JsonSchema, method: string, key: string): JsonSchema => {
     const params = describedMethod(description, action.controller, method)?.params ?? {};
+    // `t.Any` keeps whatever it is given, though its options may list properties.
+    const { adapter } = schemaOf(declared);
+    if (strict && !adapter.has("any") && !adapter.has("unknown")) schema = closed(schema);
     if (declared.description || !Object.hasOwn(params, key)) return schema;
     // A description that the schema was not given is a note, such as a date's bounds.
     return { ...schema, description: [params[key], schema.description].filter(Boolean).join("\n\n") };
@@ -21,7 +36,22 @@ export function inputSchemaOf({ action, inputs }: Item, description: Description
     properties.push(["body", documented(action.body, portableSchema(action.body, definitions), action.name, "body")]);
   }
   if (action.bodyRequired) required.push("body");
-  return objectSchema(Object.fromEntries(properties), required, definitions);
+  return { ...objectSchema(Object.fromEntries(properties), required, definitions), ...strict && CLOSED };
+}
+
+/** Says that a strict app refuses unknown fields, wherever one schema alone declares an object's properties. */
+function closed(schema: JsonSchema): JsonSchema {
+  const { anyOf = [], properties, items } = schema as { anyOf?: JsonSchema[]; properties?: unknown; items?: unknown };
+  const isShared = SHARING.some((keyword) => keyword in schema) ||
+    [schema, ...anyOf].filter((it) => it.properties || it.items || it.additionalProperties || it !== schema && !it.type)
+        .length > 1;
+  if (isShared || !(properties || items || anyOf.length > 0)) return schema;
+  const inner = mapSubschemas(
+    schema,
+    (child, keyword) => /^(properties|items|anyOf)$/.test(keyword) ? closed(child) : child,
+  );
+  const declaresAll = properties && requiredOf(schema).every((name) => name in propertiesOf(schema));
+  return declaresAll ? { ...inner, additionalProperties: inner.additionalProperties ?? false } : inner;
 }
 
 /** The schema of a tool's successful `structuredContent`, if its body's is known. */

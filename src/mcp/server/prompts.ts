@@ -8,6 +8,7 @@ import { takesText } from "../catalogue/inputs.ts";
 import { blockFor, checkBlock } from "../protocol/content.ts";
 import { invalidParams, type JsonObject, objectParam, quoted, type Result, stringParam } from "../protocol/json-rpc.ts";
 import { nearestNames, suggesting } from "../tools/nearest.ts";
+import { refusalOf, unknownIn } from "../tools/unknown.ts";
 
 export async function listPrompts(request: McpRequest): Promise<Result> {
   const definitions = await request.mount.definitions();
@@ -17,7 +18,10 @@ export async function listPrompts(request: McpRequest): Promise<Result> {
 
 export async function getPrompt(request: McpRequest): Promise<Result> {
   const prompt = await findPrompt(request, stringParam(request.params, "name"));
-  const output = await callRoute(request, prompt, argumentsFor(request, prompt));
+  const given = objectParam(request.params, "arguments");
+  const unknown = request.isStrict && unknownIn(request, prompt, given);
+  if (unknown) throw invalidParams(refusalOf(unknown));
+  const output = await callRoute(request, prompt, argumentsFor(request, prompt, given));
   if (!isSuccess(output)) throw failureOf(output);
   const description = (await request.mount.definitions()).textOf(prompt);
   return { description, messages: messagesOf(request, prompt, valueOf(output)) };
@@ -31,8 +35,7 @@ export async function findPrompt(request: McpRequest, name: string): Promise<Ite
   throw invalidParams(suggesting(`Unknown prompt ${quoted(name)}`, nearest), { nearest });
 }
 
-function argumentsFor(request: McpRequest, { inputs }: Item): JsonObject {
-  const given = objectParam(request.params, "arguments");
+function argumentsFor(request: McpRequest, { inputs }: Item, given: JsonObject): JsonObject {
   const entries = [...inputs.names].filter(([, name]) => Object.hasOwn(given, name))
     .map((
       [input, name],

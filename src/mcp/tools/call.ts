@@ -1,4 +1,5 @@
 import { parseIfJson } from "../../http/mod.ts";
+import type { UnknownField } from "../../schema/mod.ts";
 import { andThen, type MaybePromise } from "../../util/mod.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { callRoute } from "../calls/route-call.ts";
@@ -12,27 +13,32 @@ import {
   type Result,
   stringParam,
 } from "../protocol/json-rpc.ts";
-import { isMisspelling, nearestNames, suggesting } from "./nearest.ts";
+import type { ToolResult } from "../protocol/json.ts";
+import { nearestNames, suggesting } from "./nearest.ts";
 import { errorResult, toolResult } from "./result.ts";
 import { searchTools } from "./search.ts";
 import { listToolboxes, openToolbox } from "./toolboxes.ts";
+import { faultInNames, listed, refusalOf, unknownIn, unknownNames } from "./unknown.ts";
 
 /** How a call came through `call_read_only` or `call_tool`. */
 interface ViaProxy {
   readonly readsOnly: boolean;
   /** The fields of the body to return. */
   readonly select: readonly string[] | undefined;
+  /** The arguments that the proxy itself does not have. */
+  readonly unknown: readonly UnknownField[];
 }
 
 const MAX_SELECTED = 100;
 const MAX_FIELD_LENGTH = 200;
 
-const META_TOOLS: Readonly<Record<MetaToolName, (request: McpRequest, args: JsonObject) => MaybePromise<Result>>> = {
-  list_toolboxes: listToolboxes,
-  open_toolbox: openToolbox,
-  search_tools: searchTools,
-  call_read_only: (request, args) => callByProxy(request, args, true),
-  call_tool: (request, args) => callByProxy(request, args, false),
+const FINDERS = { list_toolboxes: listToolboxes, open_toolbox: openToolbox, search_tools: searchTools };
+const META_ARGUMENTS: Readonly<Record<MetaToolName, readonly string[]>> = {
+  list_toolboxes: [],
+  open_toolbox: ["name", "cursor"],
+  search_tools: ["query"],
+  call_read_only: ["name", "arguments", "select"],
+  call_tool: ["name", "arguments", "select"],
 };
 
 /** `tools/call`, of one of the server's own tools or of a route. */
@@ -41,10 +47,25 @@ export function callTool(request: McpRequest): MaybePromise<Result> {
   const args = parseLoosely(request, request.params.arguments) ?? EMPTY;
   if (!isObject(args)) throw invalidParams('Expected "arguments" to be an object');
   const { tools, metaTools } = request.catalogue;
-  return !tools.has(name) && metaTools.includes(name) ? META_TOOLS[name](request, args) : runTool(request, name, args);
+  if (tools.has(name) || !metaTools.includes(name)) return runTool(request, name, args);
+  const known = META_ARGUMENTS[name].filter((key) => key !== "select" || request.settings.select);
+  const unknown = unknownNames(args, new Set(known));
+  if (name === "call_read_only" || name === "call_tool") {
+    return callByProxy(request, args, name === "call_read_only", unknown);
+  }
+  if (unknown.length > 0 && request.isStrict) return errorResult(refusalOf(unknown));
+  return andThen<Result, Result>(FINDERS[name](request, args), (result) => {
+    const notice = unknown.length > 0 && { type: "text", text: JSON.stringify({ ignored: listed(unknown) }) };
+    return notice ? { ...result, content: [...(result as ToolResult).content, notice] } : result;
+  });
 }
 
-function callByProxy(request: McpRequest, given: JsonObject, readsOnly: boolean): MaybePromise<Result> {
+function callByProxy(
+  request: McpRequest,
+  given: JsonObject,
+  readsOnly: boolean,
+  unknown: UnknownField[],
+): MaybePromise<Result> {
   const { name } = given;
   if (typeof name !== "string") {
     return errorResult('Expected "name" to be the name of a tool, as open_toolbox gives it');
@@ -55,7 +76,7 @@ function callByProxy(request: McpRequest, given: JsonObject, readsOnly: boolean)
   const args = parseLoosely(request, given.arguments) ?? EMPTY;
   if (!isObject(args)) return errorResult('Expected "arguments" to be an object that fits the tool\'s inputSchema');
   const select = request.settings.select ? parseLoosely(request, given.select) ?? undefined : undefined;
-  if (select === undefined || isFieldList(select)) return runTool(request, name, args, { readsOnly, select });
+  if (select === undefined || isFieldList(select)) return runTool(request, name, args, { readsOnly, select, unknown });
   return errorResult(
     `Expected "select" to be a list of up to ${MAX_SELECTED} field names, such as ["id", "room.name"]`,
   );
@@ -67,10 +88,15 @@ function runTool(request: McpRequest, name: string, args: JsonObject, proxy?: Vi
   return andThen(request.ifVisible(catalogue.tools.get(name)), (tool) => {
     if (!tool) return refuseUnknown(request, name, proxy);
     if (!proxy && request.isModern) request.peer.checkArguments?.(tool, args, isListed(catalogue, tool));
-    const fault = (proxy && faultInProxy(tool, proxy)) ?? faultInNames(tool, args, request.limits.fields);
+    const unknown = unknownIn(request, tool, args, proxy?.unknown);
+    const fault = (proxy && faultInProxy(tool, proxy)) ?? (unknown && faultInNames(request, tool, args, unknown));
     if (fault) return errorResult(fault);
     const run = (hasSchema: boolean) =>
-      andThen(callRoute(request, tool, args), (output) => toolResult(request, tool, output, hasSchema, proxy?.select));
+      andThen(callRoute(request, tool, args), (output) => {
+        // A schema that forbids a field has refused it, and not ignored it.
+        const ignored = unknown && output.status !== 400 ? listed(unknown) : undefined;
+        return toolResult(request, tool, output, hasSchema, proxy?.select, ignored);
+      });
     if (!settings.outputSchemas) return run(false);
     return mount.definitions().then((definitions) => run(definitions.outputSchema(tool) !== undefined));
   });
@@ -91,18 +117,6 @@ function faultInProxy(tool: Tool, { readsOnly }: ViaProxy): string | undefined {
   if (!isForModel(tool)) return `Cannot call "${tool.name}" through a proxy: it is for cards alone`;
   if (!readsOnly || tool.hints.readOnlyHint) return undefined;
   return `Cannot call "${tool.name}" with call_read_only: it may change things, so use call_tool`;
-}
-
-/** An unknown argument is ignored, as in a query, unless it is plainly meant for one that the call then lacks. */
-function faultInNames({ inputs, action }: Tool, args: JsonObject, limit: number): string | undefined {
-  let unknown = 0;
-  for (const key of Object.keys(args)) {
-    if (inputs.keys.has(key) || action.inputs.some(({ name }) => name === key)) continue;
-    if (++unknown > limit) return `The call has more unknown arguments than the limit of ${limit} (fields)`;
-    const meant = inputs.keys.values().find((name) => !Object.hasOwn(args, name) && isMisspelling(key, name));
-    if (meant) return `Unknown argument ${quoted(key)}: did you mean "${meant}"?`;
-  }
-  return undefined;
 }
 
 /** Models often send an object or a list as JSON in a string, and `null` or `""` for one that they leave out. */

@@ -11,11 +11,12 @@ import { OLDEST_VERSION } from "../protocol/versions.ts";
 import { selectFields } from "./select.ts";
 import { cutTexts, shorten } from "./shorten.ts";
 
-type Head = { readonly status: number; readonly headers: object | undefined };
+type Head = { readonly status: number; readonly headers: object | undefined; readonly ignored?: string };
 
 /**
  * Puts a route's output into the envelope `{ status, headers, body }`, which is sent as text and as `structuredContent`.
- * With `hasSchema`, the latter must fit the tool's `outputSchema`, and so leaves out a body that would not.
+ * With `hasSchema`, the latter must fit the tool's `outputSchema`, and so leaves out a body that would not. `ignored` names
+ * the input that the route did not get.
  */
 export function toolResult(
   request: McpRequest,
@@ -23,9 +24,10 @@ export function toolResult(
   output: Output,
   hasSchema: boolean,
   select: readonly string[] | undefined,
+  ignored: string | undefined,
 ): ToolResult {
   const { status, text, truncated, skipped } = output;
-  const head = headOf(request, output);
+  const head = headOf(request, output, ignored);
   const result = (blocks: object[], structured: string | false): ToolResult => {
     const isError = status >= 400 || skipped === true;
     // Some clients check even an error's `structuredContent` against the schema of a success.
@@ -47,7 +49,7 @@ export function toolResult(
     const blocks = (JSON.parse(text) as ContentBlock[]).map((block) => blockFor(request.version, block));
     const cut = cutTexts(blocks, limit);
     const bodiless = envelope(head, undefined, cut && truncation(request, tool, limit));
-    return result(cut ? [...cut, textBlock(bodiless)] : blocks, hasSchema && bodiless);
+    return result(cut || ignored ? [...cut || blocks, textBlock(bodiless)] : blocks, hasSchema && bodiless);
   }
 
   const json = jsonOf(output);
@@ -68,14 +70,15 @@ export function toolResult(
 }
 
 /** The envelope as the text that a model reads. `body` is JSON already, and `tail` holds any members after it. */
-function envelope({ status, headers }: Head, body?: string, tail?: object): string {
+function envelope({ status, headers, ignored }: Head, body?: string, tail?: object): string {
   return `{"status":${status}${headers ? `,"headers":${JSON.stringify(headers)}` : ""}` +
+    (ignored ? `,"ignored":${JSON.stringify(ignored)}` : "") +
     `${body === undefined ? "" : `,"body":${body}`}${tail ? `,${JSON.stringify(tail).slice(1)}` : "}"}`;
 }
 
-function headOf({ settings }: McpRequest, { status, headers }: Output): Head {
+function headOf({ settings }: McpRequest, { status, headers }: Output, ignored: string | undefined): Head {
   const shown = headers && [...headers].filter(([name]) => !settings.isExcludedHeader(name));
-  return { status, headers: shown?.length ? Object.fromEntries(shown) : undefined };
+  return { status, headers: shown?.length ? Object.fromEntries(shown) : undefined, ignored };
 }
 
 /** The result of one of the server's own tools. */
