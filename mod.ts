@@ -41,9 +41,13 @@ export type { Args, ControllerDecorator, FilterSpec, RescueSpec, RouteDecorator,
 // Schemas.
 export { param, t } from "./src/schema/mod.ts";
 export type {
+  AnySchema,
   FileOptions,
+  Infer,
   JsonSchema,
   ParamOptions,
+  PlainSchema,
+  StandardSchema,
   Static,
   StaticDecode,
   TFile,
@@ -52,7 +56,7 @@ export type {
 } from "./src/schema/mod.ts";
 
 // Errors and responses.
-export { HttpError, InvalidParamError, MissingParamError, type ParamIssue } from "./src/http/mod.ts";
+export { HttpError, InvalidParamError, type IssueCode, MissingParamError, type ParamIssue } from "./src/http/mod.ts";
 export { type EventStream, type Redirect, redirect, type Reply, reply, type ServerEvent, sse } from "./src/http/mod.ts";
 export {
   type ResponderFunction,

@@ -23,11 +23,13 @@ import {
   benchModernCall,
   benchPost,
   benchRoutes,
+  benchZod,
 } from "./throughput.ts";
 
 const BENCHMARKS = new Map<string, (plan: Plan) => Promise<void>>(Object.entries({
   "get": benchGet,
   "post": benchPost,
+  "zod": benchZod,
   "batching": benchBatching,
   "routes": benchRoutes,
   "call": benchModernCall,

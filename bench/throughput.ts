@@ -67,6 +67,11 @@ export const benchGet = race("GET with an integer path param, a query param and 
 
 export const benchPost = race("POST with a validated JSON body and the filter", frameworks(post));
 
+export const benchZod = race("The POST, with its body checked by Zod", [
+  { label: "Oribi", server: "oribi-zod", workload: post },
+  { label: "Hono", server: "hono-zod", workload: post },
+]);
+
 export const benchBatching = race("The POST, with and without the batching that serve does", [
   { label: "batched", server: "batching", workload: post, env: { BATCHED: "1" } },
   { label: "unbatched", server: "batching", workload: post },

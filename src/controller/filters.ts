@@ -1,7 +1,7 @@
 import type { ErrorClass, FilterInfo, Params } from "../core/mod.ts";
 import { checkOptions, is } from "../util/mod.ts";
 import { checkCalled, declaring, type Scope } from "./declarations.ts";
-import type { Args, ControllerDecorator, Exactly, MethodDecorator, NoSpec, TakesOnly } from "./signatures.ts";
+import type { Args, ControllerDecorator, Exactly, Fitted, MethodDecorator, NoSpec } from "./signatures.ts";
 
 /** Where a filter applies, and what it reads. */
 export interface FilterSpec extends Scope {
@@ -25,7 +25,7 @@ function filter(kind: FilterInfo["kind"], { params, ...scope }: FilterSpec = {})
 }
 
 /** Runs a method before the action's params and body are read. To refuse, return a `Response` or throw `HttpError`. */
-export function Before<Spec extends FilterSpec = NoSpec>(
+export function Before<const Spec extends FilterSpec = NoSpec>(
   spec?: Exactly<Spec, FilterSpec>,
 ): MethodDecorator<Args<Spec>, FilterResult> {
   checkCalled("Before", arguments);
@@ -33,7 +33,7 @@ export function Before<Spec extends FilterSpec = NoSpec>(
 }
 
 /** Wraps the action in a method `(args, next)`. `next()` rejects with the action's error, before any `@Rescue` runs. */
-export function Around<Spec extends FilterSpec = NoSpec>(
+export function Around<const Spec extends FilterSpec = NoSpec>(
   spec?: Exactly<Spec, FilterSpec>,
 ): MethodDecorator<Args<Spec>, FilterResult, [next: () => Promise<void>]> {
   checkCalled("Around", arguments);
@@ -41,7 +41,7 @@ export function Around<Spec extends FilterSpec = NoSpec>(
 }
 
 /** Runs a method after the action has succeeded. It can change `this.response`, or return another `Response`. */
-export function After<Spec extends FilterSpec = NoSpec>(
+export function After<const Spec extends FilterSpec = NoSpec>(
   spec?: Exactly<Spec, FilterSpec>,
 ): MethodDecorator<Args<Spec>, FilterResult> {
   checkCalled("After", arguments);
@@ -62,19 +62,15 @@ export function ForceTls(scope: Scope = {}): ControllerDecorator {
   return declaring({ type: "forceTls", scope: { ...scope } });
 }
 
-/** @internal */
-type WithoutError<Method> = Method extends (error: never, ...rest: infer Rest) => unknown ? (...rest: Rest) => unknown
-  : never;
-
 /**
  * Answers an error from an action or a filter with a method `(error, args)`. The handler of the nearest error class
  * wins, then that of the nearest controller.
  */
-export function Rescue<Thrown extends Error, Spec extends RescueSpec>(
+export function Rescue<Thrown extends Error, const Spec extends RescueSpec>(
   errorClass: ErrorClass<Thrown>,
   spec: Exactly<Spec, RescueSpec>,
-): <Method extends (error: Thrown, args: Args<Spec>) => unknown>(
-  method: Method & TakesOnly<WithoutError<Method>, Args<Spec>>,
+): <Method extends (error: Thrown, args: never) => unknown>(
+  method: Fitted<Method, Args<Spec>, (error: Thrown, args: Args<Spec>) => unknown, Parameters<Method>[1]>,
   context: ClassMethodDecoratorContext,
 ) => void {
   checkCalled("Rescue", arguments);

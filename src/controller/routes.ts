@@ -1,6 +1,6 @@
 import type { RouteSpec, Verb } from "../core/mod.ts";
 import type { Reply, ServerSocket } from "../http/mod.ts";
-import type { StaticDecode, TSchema } from "../schema/mod.ts";
+import type { Infer } from "../schema/mod.ts";
 import { checkOptions, is } from "../util/mod.ts";
 import { checkCalled, declare, declaring, defaultControllerName } from "./declarations.ts";
 import type { ControllerDecorator, Exactly, MethodDecorator, NoSpec, RouteArgs } from "./signatures.ts";
@@ -13,12 +13,12 @@ type OtherStatus = NumberIn<`20${Exclude<Digit, 0 | 1>}` | `${3 | 4 | 5}${Digit}
 type Fitting<Value> = Value | Reply<number, Value | undefined> | Reply<OtherStatus, unknown> | Response;
 
 /** @internal */
-type RouteResult<Spec> = Spec extends { readonly response: infer Schema extends TSchema }
-  ? Fitting<StaticDecode<Schema>> | PromiseLike<Fitting<StaticDecode<Schema>>>
+type RouteResult<Spec> = Spec extends { readonly response: infer Schema }
+  ? Fitting<Infer<Schema>> | PromiseLike<Fitting<Infer<Schema>>>
   : unknown;
 
 /** Makes the decorator for a route. The method must fit the path and the spec, or it does not compile. */
-export type RouteDecorator = <const Path extends string, Spec extends RouteSpec = NoSpec>(
+export type RouteDecorator = <const Path extends string, const Spec extends RouteSpec = NoSpec>(
   path: Path,
   spec?: Exactly<Spec, RouteSpec>,
 ) => MethodDecorator<RouteArgs<Path, Spec>, RouteResult<Spec>>;
@@ -45,7 +45,7 @@ export const Delete: RouteDecorator = routeDecorator("DELETE");
 export const Options: RouteDecorator = routeDecorator("OPTIONS");
 
 /** Accepts WebSockets. Filters and params come before the upgrade, and the method then gets `(args, socket)`. */
-export function Socket<const Path extends string, Spec extends Pick<RouteSpec, "params" | "meta"> = NoSpec>(
+export function Socket<const Path extends string, const Spec extends Pick<RouteSpec, "params" | "meta"> = NoSpec>(
   path: Path,
   spec?: Exactly<Spec, Pick<RouteSpec, "params" | "meta">>,
 ): MethodDecorator<RouteArgs<Path, Spec>, unknown, [socket: ServerSocket]> {

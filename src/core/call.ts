@@ -62,7 +62,7 @@ export class CallContext extends Context implements InputSource {
     const issues = new Issues();
     for (const input of this.target?.inputs ?? []) {
       const fault = input.in === "path" ? this.#pathFault(input) : input.in === "header" && this.#headerFault(input);
-      if (fault) issues.add(input.name, input.in, Invalid.because(fault));
+      if (fault) issues.add(input.name, input.in, Invalid.because(fault), this.settings.strict);
     }
     issues.throwIfAny();
   }

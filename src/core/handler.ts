@@ -1,4 +1,12 @@
-import { discardBody, editable, HttpError, markPersonal, mergeHeaders, type ServerSocket } from "../http/mod.ts";
+import {
+  addCodes,
+  discardBody,
+  editable,
+  HttpError,
+  markPersonal,
+  mergeHeaders,
+  type ServerSocket,
+} from "../http/mod.ts";
 import { andThen, isThenable, type MaybePromise } from "../util/mod.ts";
 import { BodyReader } from "./body.ts";
 import type { Context } from "./context.ts";
@@ -81,7 +89,7 @@ export class OperationHandler {
     const guards = this.#guards;
     for (let at = from; at < guards.length + this.#before.length; at++) {
       const filter = at < guards.length ? undefined : this.#before[at - guards.length];
-      const result = filter ? filter.method.call(instance, filter.params.read(source)) : guards[at](context);
+      const result = filter ? runBefore(filter, instance, source) : guards[at](context);
       if (result === undefined) continue;
       if (!isThenable(result)) return stopWith(context, refusalOf(filter, result)!);
       return Promise.resolve(result).then((settled) => {
@@ -116,13 +124,14 @@ export class OperationHandler {
       context.pendingResponse?.forgetContent(error instanceof HttpError ? error.status : 500);
       return problemFor(context, error);
     };
+    if (context.settings.strict) addCodes(error);
     let rescue;
     for (let link = error; instance && !rescue && link instanceof Object; link = Object.getPrototypeOf(link)) {
       rescue = this.#rescues.get(link);
     }
     const answer = async ({ method, params, status, filter }: Rescue): Promise<AnyResponse> => {
       context.pendingResponse?.forgetContent(status);
-      const result = await method.call(instance, error, params.read(source));
+      const result = await method.call(instance, error, await params.read(source));
       if (error instanceof HttpError && error.headers) mergeHeaders(context.response.headers, error.headers);
       return await this.#renderer.rescued(context, result, status, filter);
     };
@@ -134,6 +143,11 @@ export class OperationHandler {
 function stopWith(context: Context, response: Response): AnyResponse {
   if (response.status >= 400) context.pendingResponse?.forgetContent(response.status);
   return endingOnShutdown(context, response);
+}
+
+function runBefore({ method, params }: Step, instance: unknown, source: InputSource): unknown {
+  const args = params.read(source);
+  return args instanceof Promise ? args.then((ready) => method.call(instance, ready)) : method.call(instance, args);
 }
 
 /** The upgrade itself comes last, once after filters and middleware have had their say on this response. */

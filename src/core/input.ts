@@ -14,8 +14,8 @@ import {
   tooLarge,
   withRoundedIntegers,
 } from "../http/mod.ts";
-import { Invalid, type Raw, type Schema, schemaOf, TextReader } from "../schema/mod.ts";
-import type { MaybePromise } from "../util/mod.ts";
+import { ifInvalid, Invalid, Pending, type Raw, type Schema, schemaOf, TextReader } from "../schema/mod.ts";
+import { andThen, type MaybePromise } from "../util/mod.ts";
 import type { BodyReader } from "./body.ts";
 import type { Context } from "./context.ts";
 import { fieldNames, isSameInput } from "./params.ts";
@@ -78,6 +78,7 @@ export class ActionReader {
   /** The params that form data could supply. */
   readonly #formParams: readonly ParamInfo[];
   readonly #takesFiles: boolean;
+  readonly #bodyInput: Input;
 
   constructor(
     private readonly action: ActionInfo,
@@ -87,6 +88,8 @@ export class ActionReader {
   ) {
     const params = methods.flatMap(({ params }) => params);
     this.#body = body;
+    const sendsCodes = methods[0].strict || Boolean(action.body && schemaOf(action.body).adapter.sendsCodes);
+    this.#bodyInput = { key: "body", name: "body", in: "body", sendsCodes };
     this.#formParams = isWrite(action.verb) ? params.filter((param) => param.in !== "header") : [];
     this.#takesFiles = params.some((param) => param.in === "form");
   }
@@ -100,64 +103,59 @@ export class ActionReader {
     const { maxBodyBytes } = this.action;
     const uploadLimit = maxBodyBytes ?? this.limits.multipartBytes;
     if (this.#takesFiles && (source.uploadBytes ?? 0) > uploadLimit) throw tooLarge(uploadLimit, "multipartBytes");
-    if (this.#body) return this.#body.parse(context, source.bodyText, (content) => use(this.#check(source, content)));
+    if (this.#body) {
+      return this.#body.parse(context, source.bodyText, (content) => andThen(this.#check(source, content), use));
+    }
 
     const lacks = (param: ParamInfo) => source.find(param, false, undefined) === undefined;
     if (this.#formParams.length > 0 && hasForm(context) && this.#formParams.some(lacks)) {
-      return readForm(context, this.limits, maxBodyBytes).then((form) => use(this.#check(source, form)));
+      return readForm(context, this.limits, maxBodyBytes).then((form) => andThen(this.#check(source, form), use));
     }
     // Any other body is left to the action, within the route's own limit.
     if (maxBodyBytes !== undefined && context.request.body && !context.request.bodyUsed) {
       const { url, method, headers } = context.request;
       context.request = new Request(url, { method, headers, body: limitedBody(context, maxBodyBytes) });
     }
-    return use(this.#check(source, undefined));
+    return andThen(this.#check(source, undefined), use);
   }
 
-  #check(source: InputSource, content: unknown): Arguments[] {
+  #check(source: InputSource, content: unknown): MaybePromise<Arguments[]> {
     const form = content instanceof Fields ? content : undefined;
     const issues = new Issues();
     const all = [this.methods[0].collect(source, form, issues)];
     const body = this.#body?.decode(content);
-    if (body instanceof Invalid) issues.add("body", "body", body);
-    else if (body !== undefined) all[0].body = body;
+    if (this.#body) issues.take(body, all[0], this.#bodyInput);
     for (let at = 1; at < this.methods.length; at++) all.push(this.methods[at].collect(source, form, issues));
-    issues.throwIfAny();
-    return all;
+    return issues.conclude(all);
   }
 }
 
 /** Reads the params of one method. */
 export class ParamsReader {
+  readonly strict: boolean;
   readonly #readers: readonly ParamReader[];
 
   constructor(readonly params: readonly ParamInfo[], action: ActionInfo, { limits, strict }: Settings) {
+    this.strict = strict;
     this.#readers = params.map((param) => new ParamReader(param, action, limits.jsonDepth, strict));
   }
 
   /** For a method that runs without the body: a before filter or an error handler. */
-  read(source: InputSource): Arguments {
+  read(source: InputSource): MaybePromise<Arguments> {
     const issues = new Issues();
-    const args = this.collect(source, undefined, issues);
-    issues.throwIfAny();
-    return args;
+    return issues.conclude(this.collect(source, undefined, issues));
   }
 
   collect(source: InputSource, form: Fields | undefined, issues: Issues): Arguments {
     const args: Arguments = {};
-    for (const reader of this.#readers) {
-      const value = reader.read(source, form);
-      if (value instanceof Invalid) issues.add(reader.param.name, reader.param.in, value);
-      else if (value !== undefined || reader.shadows) args[reader.param.key] = value;
-    }
+    for (const reader of this.#readers) issues.take(reader.read(source, form), args, reader.input);
     return args;
   }
 }
 
 /** Converts and checks one param, whichever source it comes from. */
 class ParamReader {
-  /** True for a key such as `constructor`, which must not be found on the prototype when the param is absent. */
-  readonly shadows: boolean;
+  readonly input: Input;
   /** The input that callers are told of. Two methods may read one input, each with its own schema. */
   readonly #input: ParamInfo;
   readonly #schema: Schema;
@@ -166,15 +164,16 @@ class ParamReader {
   readonly #fieldNames: readonly string[];
 
   constructor(readonly param: ParamInfo, action: ActionInfo, private readonly jsonDepth: number, strict: boolean) {
-    this.shadows = param.key in Object.prototype;
     this.#input = action.inputs.find((input) => isSameInput(input, param))!;
     this.#schema = schemaOf(param.schema, strict);
+    const sendsCodes = strict || this.#schema.adapter.sendsCodes === true;
+    this.input = { key: param.key, name: param.name, in: param.in, sendsCodes, shadows: param.key in Object.prototype };
     this.#text = new TextReader(this.#schema, jsonDepth, param.options, param.required);
     this.#fieldNames = fieldNames(action);
     this.#takesBigInt = this.#schema.adapter.has("bigint");
   }
 
-  /** Gives the value, `undefined` for an absent optional one, or `Invalid`. */
+  /** Gives the value, `undefined` for an absent optional one, `Invalid` or `Pending`. */
   read(source: InputSource, form: Fields | undefined): unknown {
     const fields = (form || this.#text.spansFields) && source.fieldsWith(this.#input, form);
     const json = fields ? this.#text.convertFields(fields, this.#input.name, this.#fieldNames) : undefined;
@@ -197,36 +196,68 @@ class ParamReader {
       return Invalid.because(`Cannot read it: ${(error as Error).message}`);
     }
     const value = this.#takesBigInt ? given : withRoundedIntegers(given);
-    if (value === null || !param.options.convert) {
-      const decoded = this.#schema.decode(value);
-      if (decoded instanceof Invalid && [value].flat().some(Number.isSafeInteger)) {
-        // Models send an id such as "1042" as a number. A fraction or a longer number may have lost digits on its way.
-        const asText = (item: unknown) => Number.isSafeInteger(item) ? String(item) : item;
-        const second = this.#schema.decode(Array.isArray(value) ? value.map(asText) : asText(value));
-        if (!(second instanceof Invalid)) return second;
-      }
+    if (value !== null && param.options.convert) return this.#readAsText(value);
+    return ifInvalid(this.#schema.decode(value), (refusal) => {
+      // Models send an id such as "1042" as a number. A fraction or a longer number may have lost digits on its way.
+      const asText = (item: unknown) => Number.isSafeInteger(item) ? String(item) : item;
+      const second = [value].flat().some(Number.isSafeInteger)
+        ? this.#schema.decode(Array.isArray(value) ? value.map(asText) : asText(value))
+        : refusal;
       const mayBeText = typeof value === "string" || param.schema !== this.#input.schema;
-      if (!(decoded instanceof Invalid && mayBeText)) return decoded;
-    }
+      return ifInvalid(second, () => mayBeText ? this.#readAsText(value) : refusal);
+    });
+  }
+
+  #readAsText(value: unknown): unknown {
     const text = paramText(this.#input, value);
     if (!this.#text.convertList) return this.#text.read(text);
     const parsed = text.startsWith("[") ? parseIfJson(text, this.jsonDepth + 1, false) : undefined;
     if (Array.isArray(parsed)) return this.#schema.decode(parsed);
     // An object in JSON has commas of its own.
-    const items = text.startsWith("{") ? [text] : splitList(param.name, text);
-    return this.#text.readList(param.in === "header" ? items.map((item) => item.trim()) : items);
+    const items = text.startsWith("{") ? [text] : splitList(this.param.name, text);
+    return this.#text.readList(this.param.in === "header" ? items.map((item) => item.trim()) : items);
   }
+}
+
+/** A param or the body: where a method receives it, and how its issues name it. */
+interface Input extends Pick<ParamIssue, "name" | "in"> {
+  readonly key: string;
+  readonly sendsCodes: boolean;
+  /** True for a key such as `constructor`, which must not be found on the prototype when the param is absent. */
+  readonly shadows?: boolean;
 }
 
 /** Gathers the faults of one request, so that the caller hears of them all at once. */
 export class Issues {
   #issues: ParamIssue[] | undefined;
   #allMissing = true;
+  #pending: [Promise<unknown>, Arguments, Input][] | undefined;
 
-  add(name: string, place: ParamIssue["in"], { faults }: Invalid): void {
-    for (const { path, message, missing } of faults) {
+  /** Puts what was read among the arguments, or else notes its faults. */
+  take(value: unknown, args: Arguments, input: Input): void {
+    if (value instanceof Invalid) this.add(input.name, input.in, value, input.sendsCodes);
+    else if (value instanceof Pending) (this.#pending ??= []).push([value.promise, args, input]);
+    else if (value !== undefined || input.shadows) args[input.key] = value;
+  }
+
+  /** Gives `result` once every value has been read, or throws for the faults. */
+  conclude<Result>(result: Result): MaybePromise<Result> {
+    const pending = this.#pending;
+    if (!pending) {
+      this.throwIfAny();
+      return result;
+    }
+    this.#pending = undefined;
+    return Promise.all(pending.map(([promise]) => promise)).then((values) => {
+      pending.forEach(([, args, input], at) => this.take(values[at], args, input));
+      return this.conclude(result);
+    });
+  }
+
+  add(name: string, place: ParamIssue["in"], { faults }: Invalid, sendsCodes: boolean): void {
+    for (const { path, message, missing, code } of faults) {
       const field = place === "body" && path[0] === "." ? path.slice(1) : name + path;
-      (this.#issues ??= []).push({ name: field, in: place, message });
+      (this.#issues ??= []).push({ name: field, in: place, message, ...sendsCodes && { code } });
       this.#allMissing &&= missing;
     }
   }

@@ -1,5 +1,5 @@
 import { BUILT_IN_CODECS, type Codecs } from "../http/mod.ts";
-import { isDeclared, schemaOf, type TSchema, withoutNestedDefaults } from "../schema/mod.ts";
+import { adopt, type AnySchema, schemaOf, withoutNestedDefaults } from "../schema/mod.ts";
 import { checkOptions, is, type Rules } from "../util/mod.ts";
 import type { Context } from "./context.ts";
 import type { InputSource } from "./input.ts";
@@ -12,7 +12,7 @@ export interface RouteSpec {
   /** Values from the path, the query, form data or a header. */
   readonly params?: Params;
   /** The request body, which the method receives as `body`. */
-  readonly body?: TSchema;
+  readonly body?: AnySchema;
   /** The status of a successful response. The default is 200, or 204 for `undefined`. */
   readonly status?: number;
   /** The media type of the response, whatever `Accept` says. */
@@ -22,7 +22,7 @@ export interface RouteSpec {
   /** Your own data, which filters read as `this.action.meta`. */
   readonly meta?: Readonly<Record<string, unknown>>;
   /** Documents the result, and strips the properties that it does not declare. */
-  readonly response?: TSchema;
+  readonly response?: AnySchema;
 }
 
 /** An action, a filter or an error handler. Its `this` is what `instantiate` gave. */
@@ -108,6 +108,8 @@ export function settingUp<Result>(className: string, method: string, step: () =>
 function actionInfo(controller: ControllerInfo, definition: OperationDefinition): ActionInfo {
   checkDefinition(definition);
   const { name, verb, kind, spec, annotations, forceTls = false } = definition;
+  const [body, response] = (["body", "response"] as const)
+    .map((key) => spec[key] === undefined ? undefined : adopt(spec[key], `"${key}"`, "t.Object({ … })"));
   const segments = parsePattern(definition.path, controller.baseSegments);
   const params = resolveParams(name, spec.params, segments, { withSegments: true, withFiles: true });
   const filters = (definition.filters ?? []).map(({ kind, method, params }): FilterInfo => (
@@ -129,9 +131,9 @@ function actionInfo(controller: ControllerInfo, definition: OperationDefinition)
     kind,
     params,
     inputs: inputsOf(params, filters, rescues),
-    body: verb === "PATCH" && spec.body ? withoutNestedDefaults(spec.body) : spec.body,
-    bodyRequired: spec.body !== undefined && schemaOf(spec.body).required,
-    response: spec.response,
+    body: verb === "PATCH" && body ? withoutNestedDefaults(body) : body,
+    bodyRequired: body !== undefined && schemaOf(body).required,
+    response,
     status: spec.status,
     contentType: spec.contentType,
     maxBodyBytes: spec.maxBodyBytes,
@@ -146,10 +148,6 @@ function actionInfo(controller: ControllerInfo, definition: OperationDefinition)
 function checkDefinition({ verb, spec }: OperationDefinition): void {
   checkOptions("a route", spec, ROUTE_RULES);
   if (spec.body && verb === "GET") throw new TypeError("a GET request has no body: use params, or another verb");
-  for (const key of ["body", "response"] as const) {
-    if (spec[key] === undefined || isDeclared(spec[key])) continue;
-    throw new TypeError(`"${key}" is not a schema: build it with t, as in t.Object({ … })`);
-  }
   if (spec.status !== undefined) checkStatus(spec.status, "the status");
   if (spec.maxBodyBytes !== undefined && !(spec.maxBodyBytes >= 0)) {
     throw new RangeError(`maxBodyBytes is ${spec.maxBodyBytes}: give a number of bytes`);

@@ -1,4 +1,4 @@
-import { isDeclared, type ParamOptions, schemaOf, t, type TSchema } from "../schema/mod.ts";
+import { adopt, type AnySchema, isOneSchema, type ParamOptions, schemaOf, t, type TSchema } from "../schema/mod.ts";
 import { checkOptions, is, type Rules } from "../util/mod.ts";
 import type { ActionInfo, FilterInfo, ParamInfo, RescueInfo, Segment } from "./table.ts";
 
@@ -19,7 +19,7 @@ export function isImplied({ schema }: ParamInfo): boolean {
 }
 
 /** Schemas by the key under which a method receives their values. */
-export type Params = { readonly [key: string]: TSchema };
+export type Params = { readonly [key: string]: AnySchema };
 
 /** `withSegments` adds a string param for each segment that no schema is given for. */
 export function resolveParams(
@@ -28,7 +28,7 @@ export function resolveParams(
   segments: readonly Segment[],
   { withSegments = false, withFiles = false } = {},
 ): ParamInfo[] {
-  if (isDeclared(params)) throw new TypeError('give "params" as a plain object of schemas, without t.Object');
+  if (isOneSchema(params)) throw new TypeError('give "params" as a plain object of schemas, without t.Object');
   const declared = Object.keys(params).map((key) => resolveParam(owner, key, params[key], segments));
   const upload = withFiles ? undefined : declared.find((param) => param.in === "form");
   if (upload) throw new TypeError(`${owner} cannot take the file "${upload.key}": it runs without reading the body`);
@@ -94,12 +94,11 @@ function merged(first: ParamInfo, second: ParamInfo): ParamInfo {
   return required === best.required ? best : { ...best, required };
 }
 
-function resolveParam(owner: string, key: string, schema: TSchema, segments: readonly Segment[]): ParamInfo {
-  if (!isDeclared(schema)) throw new TypeError(`the param "${key}" is not a schema: build it with t, as in t.String()`);
+function resolveParam(owner: string, key: string, given: AnySchema, segments: readonly Segment[]): ParamInfo {
+  const schema = adopt(given, `the param "${key}"`, "t.String()");
   const declared = schemaOf(schema);
-  const given = declared.adapter.options;
-  if (given) checkParamOptions(key, given);
-  const options = given ?? {};
+  const options = declared.adapter.options ?? {};
+  if (declared.adapter.options) checkParamOptions(key, options);
   const { header } = options;
   const name = header ?? options.name ?? key;
   const segment = segments.find((segment) => segment.kind !== "literal" && segment.name === name);

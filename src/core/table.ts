@@ -24,7 +24,7 @@ export interface ParamInfo {
    * `form` is for files, which nothing else can carry.
    */
   readonly in: "path" | "query" | "header" | "form";
-  /** What it must be, as it was declared. */
+  /** What it must be: a schema of `t` as it was declared, and any other as its JSON Schema. */
   readonly schema: TSchema;
   /** False if it may be absent. */
   readonly required: boolean;

@@ -37,7 +37,16 @@ export { fileNameIn } from "./multipart.ts";
 export { isWrite } from "./methods.ts";
 export { pickEncoding } from "./negotiate.ts";
 export { isOwnOrigin, OriginList } from "./origin.ts";
-export { InvalidParamError, malformedBody, MISSING, MissingParamError, type ParamIssue } from "./param-errors.ts";
+export {
+  addCodes,
+  InvalidParamError,
+  ISSUE_CODES,
+  type IssueCode,
+  malformedBody,
+  MISSING,
+  MissingParamError,
+  type ParamIssue,
+} from "./param-errors.ts";
 export { type Forwarding, type ProxyTrust, proxyTrust, resolveForwarding } from "./proxy.ts";
 export { wantedRange } from "./range.ts";
 export { Responders } from "./responders.ts";

@@ -6,6 +6,7 @@ import { mapSchemas, type OperationObject } from "./model.ts";
 import type { OpenApiDocument, OpenApiOptions } from "./options.ts";
 import { parametersOf } from "./parameters.ts";
 import { type Placement, placeRoutes } from "./placements.ts";
+import { problemSchemaOf } from "./problems.ts";
 import { requestBodyOf } from "./request-body.ts";
 import { responsesOf } from "./responses.ts";
 import { securityOf } from "./security.ts";
@@ -16,7 +17,8 @@ export function buildDocument(app: App, description: Description, options: OpenA
   const { openapi = "3.1.0", securitySchemes, security } = options;
   const types = new NamedTypes();
   const placements = placeRoutes(app.table);
-  const operations = placements.map((placement) => operationOf(placement, types, description, options));
+  const problem = problemSchemaOf(app);
+  const operations = placements.map((placement) => operationOf(placement, types, description, options, problem));
 
   const used: JsonSchema[] = [];
   for (const operation of operations) mapSchemas(operation, (schema) => used[used.push(schema) - 1]);
@@ -58,6 +60,7 @@ function operationOf(
   types: NamedTypes,
   description: Description,
   options: OpenApiOptions,
+  problem: JsonSchema,
 ): OperationObject {
   const { action, operationId } = placement;
   const sources = new Sources(action, types, description);
@@ -73,6 +76,6 @@ function operationOf(
     security: requirements === options.security || requirements.length === 0 ? undefined : requirements,
     parameters: parameters.length > 0 ? parameters : undefined,
     requestBody: requestBodyOf(sources),
-    responses: responsesOf(sources, requirements.some((requirement) => Object.keys(requirement).length > 0)),
+    responses: responsesOf(sources, problem, requirements.some((requirement) => Object.keys(requirement).length > 0)),
   };
 }

@@ -58,7 +58,7 @@ function multipart(files: readonly ParamInfo[], sources: Sources): Content[strin
   const required = files.filter((file) => file.required).map(({ name }) => name);
   const properties = files.map(({ name, schema, owner, key }) => {
     const description = asDeclared(schema).description ?? sources.paramDoc(owner, key);
-    return [name, sources.input({ ...schema, description }, "binary")];
+    return [name, { ...sources.input(schema, "binary"), ...description !== undefined && { description } }];
   });
   const params = { type: "object", properties: Object.fromEntries(properties), ...required.length > 0 && { required } };
   const fields = body && sources.input(body, "binary");

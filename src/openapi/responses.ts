@@ -17,13 +17,13 @@ const WITHOUT_BODY = [204, 205, 304];
 const LOCATION = { Location: { description: "Where to go instead", schema: { type: "string" } } };
 
 /** What an operation can answer, by status: its results, those of its error handlers, and the built-in errors. */
-export function responsesOf(sources: Sources, secured: boolean): Record<string, ResponseObject> {
+export function responsesOf(sources: Sources, problem: JsonSchema, secured: boolean): Record<string, ResponseObject> {
   const toHttps: Answer = { status: 308, description: "The request must use HTTPS", headers: LOCATION };
   const answers = [
     ...resultsOf(sources),
     ...sources.action.forceTls ? [toHttps] : [],
     ...rescuesOf(sources),
-    ...problemsOf(sources, secured),
+    ...problemsOf(sources, problem, secured),
   ];
   const byStatus = Map.groupBy(answers, ({ status }) => String(status));
   return Object.fromEntries([...byStatus].map(([status, group]) => [status, merge(status, group)]));

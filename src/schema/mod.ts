@@ -1,11 +1,13 @@
-// The door to schemas. `schema.ts` says what one does, and `typebox.ts` is the adapter for `t`.
+// The door to schemas. `schema.ts` says what one does, and `adapter.ts` what it needs from a library.
 export type { Static, StaticDecode, TObject, TOptional, TSchema } from "@sinclair/typebox";
-export { isDeclared, publish, type Schema, schemaOf } from "./schema.ts";
+export { publish, type Schema, schemaOf } from "./schema.ts";
 export { type FileOptions, param, type ParamOptions, t, type TFile, withoutNestedDefaults } from "./t.ts";
 export { TypeFilters } from "./type-filter.ts";
 export type { Raw } from "./form.ts";
 export { TextReader } from "./text.ts";
-export { Invalid } from "./invalid.ts";
+export { adopt, isOneSchema } from "./adopt.ts";
+export type { AnySchema, Checked, Infer, IsOptional, PlainSchema, StandardSchema } from "./declared.ts";
+export { ifInvalid, Invalid, Pending, settled } from "./invalid.ts";
 export { knownNames } from "./expected.ts";
 export { UNCHECKED } from "./typebox.ts";
 export { type FindUnknown, MAX_UNKNOWN, planUnknown, type UnknownField } from "./unknown.ts";

@@ -1,4 +1,5 @@
 import { baseName } from "../http/mod.ts";
+import { outOfBounds } from "./codes.ts";
 import { bounds, sizes } from "./expected.ts";
 import { FORMATS, parseDate } from "./formats.ts";
 import type { Native } from "./part.ts";
@@ -15,6 +16,7 @@ export function date(limits: Limits): Native {
     kind: "date",
     revive: (value) => typeof value === "string" ? parseDate(value) ?? value : value,
     check: (value) => value instanceof Date && isWithin(value.getTime()),
+    code: (value) => value instanceof Date ? outOfBounds(+value, limits, "Timestamp") ?? "invalid" : unread(value),
     expected: () => [`a date such as 2027-01-31, or ${FORMATS.get("date-time")!.expected}`, [
       from !== undefined && `from ${new Date(from).toJSON()}`,
       until !== undefined && `until ${new Date(until).toJSON()}`,
@@ -31,6 +33,7 @@ export function bigInteger(limits: Limits): Native {
       return isDigits || Number.isSafeInteger(value) ? BigInt(value as string | number) : value;
     },
     check: (value) => typeof value === "bigint" && isWithin(value as never),
+    code: (value) => typeof value === "bigint" ? outOfBounds(value as never, limits) ?? "invalid" : "invalid_type",
     expected: (value) => ["an integer", [...bounds(limits), typeof value === "number" && "written out in digits"]],
   };
 }
@@ -41,6 +44,7 @@ export function bytes({ minByteLength: minimum, maxByteLength: maximum }: Limits
     kind: "bytes",
     revive: (value) => fromBase64(value) ?? value,
     check: (value) => value instanceof Uint8Array && isWithin(value.length),
+    code: (value) => value instanceof Uint8Array ? outOfBounds(value.length, { minimum, maximum })! : unread(value),
     expected: () => ["bytes in base64", sizes(minimum, maximum, "bytes")],
   };
 }
@@ -58,9 +62,13 @@ export function file({ maxBytes, mediaTypes }: { maxBytes?: number; mediaTypes?:
     check: (value) =>
       value instanceof File && value.size <= (maxBytes ?? Infinity) &&
       (mediaTypes?.some(fits(value.type.split(";")[0])) ?? true),
+    code: (value) =>
+      value instanceof File ? outOfBounds(value.size, { maximum: maxBytes }) ?? "invalid_format" : "invalid_type",
     expected: () => ["a file", [...sizes(undefined, maxBytes, "bytes"), mediaTypes?.join(" or ")]],
   };
 }
+
+const unread = (value: unknown) => typeof value === "string" ? "invalid_format" : "invalid_type";
 
 /** Works on big integers too. `suffix` ends the name of each limit. */
 function within(limits: Limits, suffix: string): (value: number) => boolean {

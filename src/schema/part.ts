@@ -1,3 +1,4 @@
+import type { IssueCode } from "./invalid.ts";
 import { isSchema, type JsonSchema } from "./walk.ts";
 import { isPattern } from "./wire-forms.ts";
 
@@ -7,6 +8,8 @@ export interface Native {
   /** Gives back what it cannot read, for the check to refuse. */
   revive(value: unknown): unknown;
   check(value: unknown): boolean;
+  /** The kind of fault of a value that the check refuses. */
+  code(value: unknown): IssueCode;
   /** What it takes, as a noun and its conditions. */
   expected(value: unknown): [noun: string, conditions: unknown[]];
 }
@@ -24,6 +27,10 @@ export interface Extras {
   required?: readonly string[];
   /** The keys that a record keeps. Others are refused in an input, and dropped from a result. */
   keys?: RegExp;
+  /** The properties of a plain JSON Schema that get their default, once the value has been checked. */
+  filled?: readonly string[];
+  /** Set where a library changes a value before checking it. Only these keywords hold for the value as it is sent. */
+  rewritten?: JsonSchema;
   decode?(value: unknown): unknown;
   encode?(value: unknown): unknown;
 }

@@ -1,40 +1,29 @@
+import type { Adapter } from "./adapter.ts";
 import { faultAt, Invalid } from "./invalid.ts";
 import { inlineTypes, NamedTypes } from "./named-types.ts";
 import { kindOf, membersOf } from "./part.ts";
 import { type PublishOptions, toJsonSchema } from "./publish.ts";
 import { copyOf, resembles, type Shape, ShapeError, Shaper, TransformError } from "./shape.ts";
-import type { ParamOptions } from "./t.ts";
 import { isTypeBox, typeBoxAdapter } from "./typebox.ts";
 import { Validator } from "./validator.ts";
 import type { JsonSchema } from "./walk.ts";
 import type { FileForm } from "./wire-forms.ts";
 
-/** What Oribi needs from a schema library. All but `publish` is asked at start-up, and so must be cheap. */
-export interface Adapter {
-  readonly optional: boolean;
-  readonly nullable: boolean;
-  readonly default: unknown;
-  readonly options: ParamOptions | undefined;
-  /** True if the schema has such a value, a transform or an extension keyword at any depth. */
-  has(what: "file" | "bigint" | "any" | "unknown" | "transform" | `x-${string}`): boolean;
-  /** The JSON Schema. The validator asks for it `withExtras`. */
-  publish(options: PublishOptions, withExtras: boolean): JsonSchema;
-  /** Throws if the schema cannot be enforced. */
-  assertUsable(name: string): void;
-}
+/** Where the JSON Schema of another library's schema keeps its adapter. See `adopt.ts`. */
+export const ADAPTER = Symbol.for("oribi.adapter");
 
-/** True for a schema of a library that has an adapter. */
-export const isDeclared: (value: unknown) => boolean = isTypeBox;
-
-/** Picks the adapter. It costs nothing until the schema is used, and what is planned then is kept in the result. */
+/** For a schema in the route table. It costs nothing until it is used, and what is planned then is kept in the result. */
 export function schemaOf(declared: unknown, strict = false): Schema {
-  if (isTypeBox(declared)) return new Schema(typeBoxAdapter(declared), strict);
+  const adapter = isTypeBox(declared) ? typeBoxAdapter(declared) : Object(declared)[ADAPTER];
+  if (adapter) return new Schema(adapter, strict);
   throw new TypeError("it is not a schema: build it with t, as in t.String()");
 }
 
 /** The JSON Schema of a declared schema, or of a type from the description, for a document that names its types. */
 export function publish(schema: JsonSchema, options: PublishOptions): JsonSchema {
-  return isDeclared(schema) ? schemaOf(schema).adapter.publish(options, false) : toJsonSchema(schema, options);
+  return isTypeBox(schema) || ADAPTER in schema
+    ? schemaOf(schema).adapter.publish(options, false)
+    : toJsonSchema(schema, options);
 }
 
 /** A declared schema, whatever library made it: what it publishes, and the check that is compiled from that. */
@@ -66,7 +55,7 @@ export class Schema {
     return this.#validator ??= new Validator(this.jsonSchema("input", "json", true), this.strict);
   }
 
-  /** Takes JSON to what a method receives, or to `Invalid`: strips, fills defaults, revives, checks and transforms. */
+  /** Takes JSON to what a method receives, `Invalid` or `Pending`: strips, fills, revives, checks and transforms. */
   decode(json: unknown): unknown {
     return (this.#decode ??= this.#planDecode())(json);
   }
@@ -75,8 +64,9 @@ export class Schema {
   absent(required: boolean): unknown {
     const { adapter } = this;
     if (adapter.default !== undefined) return this.decode(copyOf(adapter.default));
-    if (required) return new Invalid([faultAt("", this.validator.expected(), true)]);
-    return adapter.nullable && !adapter.optional ? null : undefined;
+    if (required) return new Invalid([faultAt("", this.validator.expected(), "missing")]);
+    const value = adapter.nullable && !adapter.optional ? null : undefined;
+    return adapter.decodesAbsent ? this.decode(value) : value;
   }
 
   /** Takes a result to a value that holds only what is declared. Throws if it has another shape. */
@@ -99,6 +89,7 @@ export class Schema {
 
   /** Takes a method's argument back to what a caller sends. One of another shape is left for the route to refuse. */
   encodeArgument(value: unknown): unknown {
+    if (this.adapter.encodeArgument) return this.adapter.encodeArgument(value);
     try {
       return this.adapter.has("transform") ? this.encode(value) : value;
     } catch (error) {
@@ -115,7 +106,7 @@ export class Schema {
 
   /** Throws at start-up for a schema that could not serve a request, or whose default it would itself refuse. */
   assertUsable(name: string, direction: "input" | "output"): void {
-    this.adapter.assertUsable(name);
+    this.adapter.assertUsable(name, direction);
     const fallback = direction === "input" ? this.adapter.default : undefined;
     if (fallback === undefined) return;
     const { validator } = this;
@@ -129,12 +120,11 @@ export class Schema {
 
   #planDecode(): Shape {
     const { validator } = this;
-    const shape = new Shaper(validator, "input").plan(validator.root);
-    const fits = validator.test(validator.root);
+    const check = this.adapter.planDecode?.(validator) ?? planCheck(validator);
     const transform = this.adapter.has("transform") && new Shaper(validator, "transform").plan(validator.root);
     return validator.remembering((json) => {
-      const value = shape ? shape(json) : json;
-      if (!fits(value)) return new Invalid(validator.faults(value));
+      const value = check(json);
+      if (value instanceof Invalid) return value;
       try {
         return transform ? transform(value) : value;
       } catch (error) {
@@ -143,4 +133,13 @@ export class Schema {
       }
     });
   }
+}
+
+function planCheck(validator: Validator): Shape {
+  const shape = new Shaper(validator, "input").plan(validator.root);
+  const fits = validator.test(validator.root);
+  return (json) => {
+    const value = shape ? shape(json) : json;
+    return fits(value) ? value : new Invalid(validator.faults(value));
+  };
 }

@@ -1,6 +1,9 @@
 import { CreateType, Kind, Type } from "@sinclair/typebox";
 import type { SchemaOptions, Static, TNull, TSchema, TUnion } from "@sinclair/typebox";
 import { checkOptions, is } from "../util/mod.ts";
+import type { AnySchema, Checked } from "./declared.ts";
+
+export type { TSchema };
 
 /** What an uploaded file must be like. */
 export interface FileOptions extends SchemaOptions {
@@ -63,6 +66,8 @@ export interface ParamOptions<Value = unknown> {
 }
 
 export const PARAM_OPTIONS = Symbol.for("oribi.param");
+/** Where the result of `param` keeps a schema of another library. */
+export const WRAPPED = Symbol.for("oribi.wrapped");
 
 /**
  * Says where a param comes from and how its text is read.
@@ -71,8 +76,23 @@ export const PARAM_OPTIONS = Symbol.for("oribi.param");
  * const params = { key: param(t.String(), { header: "X-API-Key" }), colour: param(t.Integer(), { radix: 16 }) };
  * ```
  */
-export function param<Schema extends TSchema>(schema: Schema, options: ParamOptions<Static<Schema>>): Schema {
-  return { ...schema, [PARAM_OPTIONS]: options };
+export function param<Schema extends TSchema>(schema: Schema, options: ParamOptions<Static<Schema>>): Schema;
+/** The same for a schema of another library. */
+export function param<const Schema extends AnySchema>(schema: Schema, options: ParamOptions<Checked<Schema>>): Schema;
+export function param(schema: object, options: object): object {
+  if (Kind in Object(schema)) return { ...schema, [PARAM_OPTIONS]: options };
+  // A copy would lose the methods of a class, and a change would reach every other use of the schema.
+  return new Proxy(Object(schema), {
+    get(target, key) {
+      const value = key === WRAPPED ? target : key === PARAM_OPTIONS ? options : target[key];
+      if (typeof value !== "function" || "~standard" in value || key === "constructor") return value;
+      // A schema that is made from it, as by `.optional()`, keeps the options.
+      return (...args: unknown[]) => {
+        const made = value.apply(target, args);
+        return "~standard" in Object(Array.isArray(made) ? made[0] : made) ? param(made, options) : made;
+      };
+    },
+  });
 }
 
 /**

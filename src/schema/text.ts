@@ -44,8 +44,9 @@ export class TextReader {
     const { root } = schema.validator;
     this.convert = options.convert ? guarded(options.convert) : this.#one(root);
     this.convertList = options.convert ? undefined : this.#list(root);
-    this.takesAnyText = !options.convert && root.type === "string" && hasOnly(root, ["type", ...ANNOTATIONS]);
     this.spansFields = schema.kinds.some((kind) => /^(array|object|intersection|boolean)$/.test(kind));
+    this.takesAnyText = !options.convert && !schema.adapter.decodesAbsent && root.type === "string" &&
+      hasOnly(root, ["type", ...ANNOTATIONS]);
   }
 
   /** Gives the decoded value, what stands in for an absent one, or `Invalid`. */
@@ -93,7 +94,7 @@ export class TextReader {
         return (text) => text.replaceAll(" ", "+");
       case "union":
         if (part.anyOf?.length === 1) return this.#one(part.anyOf[0]);
-        return this.#firstFit(membersOf(part), (member) => this.#one(member), unchanged);
+        return this.#firstFit(membersOf(part), (member) => this.#one(member), this.#misfit(part));
       case "object":
       case "intersection":
       case "array":
@@ -115,6 +116,12 @@ export class TextReader {
     const asList: Convert = (text) => convertAll([text]);
     const lone = this.#firstFit(members, (member) => member === list ? asList : this.#one(member), asList, []);
     return (items) => items.length === 1 && typeof items[0] === "string" ? lone(items[0]) : convertAll(items);
+  }
+
+  /** Reads text that no member of a union takes. A number out of bounds is still a number, and is refused as one. */
+  #misfit(union: Part): Convert {
+    const [only, ...others] = membersOf(union).filter(({ type }) => type !== "null");
+    return others.length === 0 && /^(number|integer)$/.test(String(only?.type)) ? this.#one(only) : unchanged;
   }
 
   /** Reads text as the first member that then takes it, unless it is one of the `literals` exactly. */

@@ -1,4 +1,5 @@
 import { Check, Compile } from "typebox/schema";
+import { codeOf } from "./codes.ts";
 import { expected, knownNames } from "./expected.ts";
 import { FORMATS, STANDARD_FORMATS } from "./formats.ts";
 import { type Fault, faultAt, stepTo } from "./invalid.ts";
@@ -104,7 +105,10 @@ export class Validator {
     const found = new Map<string, Fault>();
     const report = (part: Part, value: unknown, path: string, missing = false) =>
       found.size < MAX_FAULTS && !found.has(path) &&
-      found.set(path, faultAt(path, this.expected(part, value), missing));
+      found.set(
+        path,
+        faultAt(path, this.expected(part, value), missing ? "missing" : codeOf(part, value, this.resolve)),
+      );
     const visit = (given: Part, value: unknown, parent: string, key?: string | number): void => {
       if (found.size === MAX_FAULTS || this.test(given)(value)) return;
       const [part, before] = [this.resolve(given), found.size];
@@ -115,7 +119,7 @@ export class Validator {
       for (const [key, wanted] of isData(value) ? this.#refusedKeys(part, value) : []) {
         const at = path + stepTo(key);
         if (found.size < MAX_FAULTS) {
-          found.set(at, { ...faultAt(at, "", false), message: `Unknown field: expected ${wanted}` });
+          found.set(at, { ...faultAt(at, "", "unknown_field"), message: `Unknown field: expected ${wanted}` });
         }
       }
       if (kind === "union") {

@@ -69,9 +69,10 @@ test("the core and what it stands on use Web APIs, except to read the descriptio
 test("only its adapter and the Elysia bridge know TypeBox, and only the validator compiles schemas", () => {
   assert.deepEqual(importersOf(/^@sinclair\/typebox/), [
     "bridges/elysia/schemas.ts",
+    "schema/declared.ts",
     "schema/mod.ts",
     "schema/t.ts",
     "schema/typebox.ts",
   ]);
-  assert.deepEqual(importersOf(/^typebox/), ["schema/formats.ts", "schema/validator.ts"]);
+  assert.deepEqual(importersOf(/^typebox/), ["schema/declared.ts", "schema/formats.ts", "schema/validator.ts"]);
 });

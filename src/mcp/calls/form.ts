@@ -1,4 +1,4 @@
-import { Invalid, portableSchema, schemaOf, type TObject } from "../../schema/mod.ts";
+import { portableSchema, schemaOf, type TSchema } from "../../schema/mod.ts";
 import { isObject, type JsonObject } from "../protocol/json-rpc.ts";
 
 const SIMPLE_TYPES: readonly unknown[] = ["string", "number", "integer", "boolean"];
@@ -6,20 +6,25 @@ const SIMPLE_TYPES: readonly unknown[] = ["string", "number", "integer", "boolea
 const FORMATS: readonly unknown[] = ["email", "uri", "date", "date-time"];
 
 /** A question's schema as clients draw it. They refuse any form that is not flat. */
-export function formOf(schema: TObject): JsonObject {
-  const { properties = {}, required } = portableSchema(schema, {}) as JsonObject;
+export function formOf(schema: TSchema): JsonObject {
+  const { type, properties = {}, required } = portableSchema(schema, {}) as JsonObject;
+  if (type !== "object") {
+    throw new TypeError("Cannot ask: give the schema of an object, whose properties are the fields");
+  }
   const fields = Object.entries(properties as Record<string, JsonObject>)
     .map(([name, field]) => [name, fieldOf(name, field)]);
   return { type: "object", properties: Object.fromEntries(fields), required };
 }
 
 /** Checks what the user filled in. A blank field counts as left out, unless it takes empty text. */
-export function decodeForm(schema: TObject, content: JsonObject, strict: boolean): unknown {
-  const filled = Object.entries(structuredClone(content)).filter(([name, value]) => {
-    if (value !== "" || !Object.hasOwn(schema.properties, name)) return value !== null;
-    return !(schemaOf(schema.properties[name], strict).decode(value) instanceof Invalid);
-  });
-  return schemaOf(schema, strict).decode(Object.fromEntries(filled));
+export function decodeForm(schema: TSchema, content: JsonObject, strict: boolean): unknown {
+  const form = schemaOf(schema, strict);
+  const { validator } = form;
+  const { properties = {} } = validator.resolve(validator.root);
+  const filled = Object.entries(structuredClone(content)).filter(([name, value]) =>
+    value === "" && Object.hasOwn(properties, name) ? validator.test(properties[name])(value) : value !== null
+  );
+  return form.decode(Object.fromEntries(filled));
 }
 
 function fieldOf(name: string, field: JsonObject): JsonObject {

@@ -1,6 +1,14 @@
 import { contextOf, type Controller } from "../../core/mod.ts";
 import { HttpError, toExactJson } from "../../http/mod.ts";
-import { Invalid, type StaticDecode, type TObject } from "../../schema/mod.ts";
+import {
+  adopt,
+  type AnySchema,
+  type Infer,
+  Invalid,
+  settled,
+  type StaticDecode,
+  type TObject,
+} from "../../schema/mod.ts";
 import type { ContentBlock } from "../protocol/content.ts";
 import { RawJson } from "../protocol/json.ts";
 import {
@@ -38,6 +46,8 @@ export interface McpCall {
    * and the route runs again from the top with the answer. So ask before changing anything.
    */
   ask<Schema extends TObject>(key: string, message: string, schema: Schema): Promise<StaticDecode<Schema> | undefined>;
+  /** The same with a schema of another library. */
+  ask<const Schema extends AnySchema>(key: string, message: string, schema: Schema): Promise<Infer<Schema> | undefined>;
   /** Like `ask`, for several requests at once and of any kind. Gives the client's responses under the same keys. */
   requestInput<const Requests extends Readonly<Record<string, InputRequest>>>(
     requests: Requests,
@@ -121,16 +131,17 @@ function controlsFor(call: RouteCall): McpCall {
       if (!maySend || threshold < 0 || LEVELS.indexOf(level) < threshold) return;
       request.notify("notifications/message", { level, logger, data: data ?? null });
     },
-    ask: (key, message, schema) => ask(call, used, key, message, schema) as never,
+    ask: (key: string, message: string, schema: AnySchema) => ask(call, used, key, message, schema) as never,
     requestInput: (requests) => requestInput(call, used, requests) as never,
   };
 }
 
-async function ask(call: RouteCall, used: Answers, key: string, message: string, schema: TObject): Promise<unknown> {
+async function ask(call: RouteCall, used: Answers, key: string, message: string, given: AnySchema): Promise<unknown> {
+  const schema = adopt(given, `the form of ${quoted(key)}`, "t.Object({ … })");
   const params = { mode: "form", message, requestedSchema: formOf(schema) };
   const { [key]: response } = await requestInput(call, used, { [key]: { method: "elicitation/create", params } });
   if (response.action !== "accept") return undefined;
-  const answer = decodeForm(schema, (response.content ?? EMPTY) as JsonObject, call.request.isStrict);
+  const answer = await settled(decodeForm(schema, (response.content ?? EMPTY) as JsonObject, call.request.isStrict));
   if (!(answer instanceof Invalid)) return answer;
   const faults = answer.faults.map(({ path, message }) => `"${path.slice(1)}": ${message}`).join("; ");
   throw interrupt(call, invalidParams(`The answer to ${quoted(key)} does not fit the question: ${faults}`));

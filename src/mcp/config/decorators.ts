@@ -97,7 +97,7 @@ export function Icon(icon: IconSpec): McpDecorator {
 }
 
 /** Makes a method a prompt. A string is one user message. It has no route, but runs behind the filters. */
-export function Prompt<Spec extends Pick<RouteSpec, "params"> = NoSpec>(
+export function Prompt<const Spec extends Pick<RouteSpec, "params"> = NoSpec>(
   spec?: Spec,
 ): MethodDecorator<Args<Spec>, Returning<string | readonly PromptMessage[]>> {
   checkCalled("Prompt", arguments);
@@ -105,7 +105,7 @@ export function Prompt<Spec extends Pick<RouteSpec, "params"> = NoSpec>(
 }
 
 /** Makes a method give the instructions of its controller's endpoint. It runs behind the filters as clients connect. */
-export function Instructions<Spec extends Pick<RouteSpec, "params"> = NoSpec>(
+export function Instructions<const Spec extends Pick<RouteSpec, "params"> = NoSpec>(
   spec?: Spec,
 ): MethodDecorator<Args<Spec>, Returning<string>> {
   checkCalled("Instructions", arguments);
