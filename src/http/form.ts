@@ -34,7 +34,14 @@ export async function readForm(
     throw malformedBody(`Cannot read it as a form in ${charset}`);
   }
   const decode = isLegacy ? (field: string) => decodeText(unescaped(field), charset) : charset ? strictUtf8 : undefined;
-  return Fields.parse(text, 0, limits.fields, "form", decode);
+  return Fields.parse(withoutLastLineBreak(text), 0, limits.fields, "form", decode);
+}
+
+/** A form that is sent from a file ends with a line break. One that is part of a value is escaped. */
+function withoutLastLineBreak(text: string): string {
+  const end = text.trimEnd().length;
+  const at = text.slice(end).search(/[\r\n]/);
+  return at < 0 ? text : text.slice(0, end + at);
 }
 
 /** A browser names its charset only in a hidden input called `_charset_`. */

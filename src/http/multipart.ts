@@ -26,7 +26,7 @@ export async function readMultipart(body: ReadableStream<Uint8Array>, type: stri
   } catch (error) {
     if (error instanceof multipart.MaxPartsExceededError) throw tooManyFields("form", maxParts);
     if (error instanceof multipart.MultipartParseError) {
-      throw malformedBody(`Cannot read it as multipart: ${error.message}`);
+      throw malformedBody(`Cannot read it as multipart: ${error.message}. Its lines must end in CRLF`);
     }
     throw error;
   }

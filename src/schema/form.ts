@@ -100,23 +100,20 @@ export class FormReader {
   /** The names that an object does not declare, if it keeps them or is to refuse them. */
   #otherNames(part: Part, other: Part, form: Fields, { declared }: Scope): string[] {
     const keeps = kindOf(part) !== "object" || otherProperties(part);
-    if (!keeps && part.additionalProperties !== false) return [];
-    if (form.top) return form.keys;
-    if (keeps && this.#nests(other)) return form.keys;
-    // Brackets stay in a name whose value cannot be a list or an object.
-    const isRead = (name: string) => (own: string) =>
-      keeps
-        ? name.startsWith(`${own}[`) &&
-          this.#nests(Object.hasOwn(part.properties ?? {}, own) ? part.properties![own] : other)
-        : `${name}[`.startsWith(`${own}[`);
-    return form.names.filter((name) => !declared.some(isRead(name)));
+    if (!keeps && part.additionalProperties !== false && part.unevaluatedProperties !== false) return [];
+    if (form.top || (keeps && this.#nests(other))) return form.keys;
+    // Brackets stay in any other name, unless they follow a property that is a list or an object.
+    const groups = Object.entries(part.properties ?? {}).filter(([, it]) => this.#nests(it)).map(([name]) => name);
+    const read = keeps ? groups : declared;
+    return form.names.filter((name) => !read.some((own) => `${name}[`.startsWith(`${own}[`)));
   }
 
   #field(part: Part, form: Fields, name: string, required: boolean, scope: Scope): unknown {
     const value = this.#beyondText(part, form, name, scope);
     if (value !== undefined) return !required && isUnfilled(value, form, name) ? undefined : value;
     const mayBeAbsent = !required || part.default !== undefined;
-    if (form.entries(name).length === 0) return !mayBeAbsent && this.#isNullable(part) ? null : undefined;
+    // Inside brackets, as in JSON, a `null` that nobody sent could clear a stored value.
+    if (form.entries(name).length === 0) return !mayBeAbsent && !form.top && this.#isNullable(part) ? null : undefined;
     if (!this.#isBlank(part, form, name)) return this.#text(part, form, name);
     return this.#isNullable(part) ? null : mayBeAbsent ? undefined : this.#text(part, form, name);
   }
@@ -241,7 +238,7 @@ function isUnfilled(value: unknown, form: Fields, name: string): boolean {
 /** Adds bracketed fields to a value that was also sent whole, as when middleware adds one to a tool call's query. */
 function merge(whole: unknown, added: unknown): unknown {
   if (Array.isArray(whole) && Array.isArray(added)) return whole.concat(added);
-  if (!isData(whole) || !isData(added)) return added ?? whole ?? null;
+  if (!isData(whole) || !isData(added)) return added;
   const merged = Object.keys(added).map((
     key,
   ) => [key, Object.hasOwn(whole, key) ? merge(whole[key], added[key]) : added[key]]);

@@ -101,7 +101,7 @@ await fuzz("query", [longTextOf(FIELDS)], async (query) => {
 });
 
 await fuzz("form", [longTextOf(FIELDS)], async (form) => {
-  const init = { body: `x&${form}`, headers: { "content-type": "application/x-www-form-urlencoded" } };
+  const init = { body: `x&${form}&`, headers: { "content-type": "application/x-www-form-urlencoded" } };
   for (const route of typed) await answered(route.send("/", init), route);
   assert.equal((await text.args("/", init)).s, new URLSearchParams(init.body).get("s") ?? undefined);
 });

@@ -92,6 +92,33 @@ test("brackets that do not fit are refused by name", async () => {
   }
 });
 
+test("an object that allows no other properties refuses them, but not the route's params", async () => {
+  const closed = (properties) => t.Object(properties, { additionalProperties: false });
+  const { args, refusal } = routeWith({
+    params: { token: t.String() },
+    body: closed({ a: closed({ b: t.Integer() }) }),
+  });
+  assert.deepEqual(await args("/", asForm("token=t&a[b]=1")), { token: "t", body: { a: { b: 1 } } });
+  for (const other of ["a[c]=1", "c=1"]) await refusal(400, "/", asForm(`token=t&a[b]=1&${other}`));
+});
+
+test("a nullable property in brackets is null only if it was sent blank", async () => {
+  const host = t.Object({ city: t.String(), floor: t.Nullable(t.Integer()) });
+  const { args, refusal } = routeWith({ body: t.Partial(t.Object({ host })) });
+  assert.deepEqual(await args("/", asForm("host[city]=a&host[floor]=")), {
+    body: { host: { city: "a", floor: null } },
+  });
+  await refusal(422, "/", asForm("host[city]=a"));
+});
+
+test("an object that keeps other properties reads its own from brackets", async () => {
+  const schema = t.Object({ ids: t.Array(t.Integer()) }, { additionalProperties: true });
+  assert.deepEqual((await routeWith({ body: schema }).args("/", asForm("ids[]=1&a[b]=2"))).body, {
+    ids: [1],
+    "a[b]": "2",
+  });
+});
+
 test("a name that is declared with brackets is a field of its own", async () => {
   const schemas = {
     page: t.Optional(t.Object({ number: t.Integer() })),

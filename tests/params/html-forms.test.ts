@@ -76,6 +76,14 @@ test("a string that may be empty stays so", async () => {
   }
 });
 
+test("the line break that ends a saved form is not part of its last value", async () => {
+  const { args } = routeWith({ params: { note: t.String() } });
+  for (const end of ["", "\n", "\r\n", "\n  \n"]) {
+    const init = { body: `note=a%0A${end}`, headers: { "content-type": "application/x-www-form-urlencoded" } };
+    assert.deepEqual(await args("/", init), { note: "a\n" });
+  }
+});
+
 const part = (disposition) => ({
   body: `--cut\r\nContent-Disposition: form-data; ${disposition}\r\n\r\nx\r\n--cut--\r\n`,
   headers: { "content-type": "multipart/form-data; boundary=cut" },
@@ -94,6 +102,12 @@ test("names in multipart data are read as browsers and other clients escape them
     const { body } = await args("/", part(disposition));
     assert.deepEqual(Object.entries(body).flatMap(([name, file]) => [name, file.name]), names);
   }
+});
+
+test("multipart data with bare line feeds is told so", async () => {
+  const { body, headers } = part('name="a"');
+  const { detail } = await routeWith({ body: t.Any() }).refusal(400, "/", { body: body.replaceAll("\r", ""), headers });
+  assert.match(detail, /lines must end in CRLF/);
 });
 
 const json = (text) => new File([text], "blob", { type: "application/json" });
