@@ -9,6 +9,8 @@ import { root, runCommand, type Runtime } from "./runtimes.ts";
 interface Options {
   cwd?: string;
   env?: Record<string, string | undefined>;
+  /** Gives the URL of a server that does not print it, once its output shows that it listens. */
+  ready?(output: string): string | false;
 }
 
 function launch([program, ...args]: readonly string[], { cwd = root, env }: Options) {
@@ -39,7 +41,7 @@ export async function startCommand(command: readonly string[], options: Options 
     if (child.exitCode === null && child.signalCode === null) process.kill(child.pid!, "SIGTERM");
     return exited;
   };
-  const printedUrl = () => output().match(/https?:\/\/127\.0\.0\.1:\d+/)?.[0];
+  const printedUrl = () => options.ready?.(output()) || output().match(/https?:\/\/127\.0\.0\.1:\d+/)?.[0];
   await until(() => printedUrl() || child.exitCode !== null, 90_000).catch(stop);
   const url = printedUrl();
   if (!url) throw new Error(`${command.join(" ")} printed no URL:\n${output()}`);
