@@ -28,6 +28,7 @@ export class Fields {
   #items = 0;
   /** Where the names with brackets stand, by the text before their first bracket. */
   #bracketed: Map<string, number[]> | undefined;
+  #hasBrackets: boolean | undefined;
   #children: Map<string, Fields> | undefined;
 
   /** `decode` undoes percent-encoding, which multipart data lacks. `top` is the whole form, for fields in brackets. */
@@ -97,6 +98,14 @@ export class Fields {
     return [...new Set([...this.names.map(beforeBrackets), ...this.top && this.#children?.keys() || []])];
   }
 
+  /** A quick look, true for most requests: a name has one text at most, and no name has brackets. */
+  isPlain(name: string): boolean {
+    const { names } = this;
+    if (this.top || names.length > FEW || (this.#hasBrackets ??= names.some((it) => it.includes("[")))) return false;
+    const at = names.indexOf(name);
+    return at < 0 || (typeof this.#entries[at] === "string" && !names.includes(name, at + 1));
+  }
+
   /** True if a name is followed by brackets in any field. */
   hasNested(name: string): boolean {
     return this.#under(name).length > 0;
@@ -118,7 +127,7 @@ export class Fields {
   }
 
   #under(name: string): number[] {
-    if (!this.#bracketed && this.names.length <= FEW && !this.names.some((it) => it.includes("["))) return [];
+    if (this.#hasBrackets === false) return [];
     this.#bracketed ??= Map.groupBy(this.names.keys(), (at) => beforeBrackets(this.names[at]));
     return this.#bracketed.get(beforeBrackets(name))?.filter((at) => this.names[at].startsWith(`${name}[`)) ?? [];
   }

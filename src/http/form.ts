@@ -4,6 +4,8 @@ import { decodeField, Fields } from "./fields.ts";
 import { readMultipart } from "./multipart.ts";
 import { malformedBody } from "./param-errors.ts";
 
+const lenient = new TextDecoder();
+
 export function hasForm(incoming: Incoming): boolean {
   const type = essenceOf(incoming.header("content-type") ?? "");
   return type === URL_ENCODED || type === MULTIPART;
@@ -46,7 +48,7 @@ function withoutLastLineBreak(text: string): string {
 
 /** A browser names its charset only in a hidden input called `_charset_`. */
 function charsetField(bytes: Uint8Array): string | undefined {
-  return /(?:^|&)_charset_=([\w-]+)/.exec(new TextDecoder().decode(bytes))?.[1].toLowerCase();
+  return /(?:^|&)_charset_=([\w-]+)/.exec(lenient.decode(bytes))?.[1].toLowerCase();
 }
 
 function strictUtf8(field: string): string {

@@ -56,6 +56,7 @@ export class FormReader {
 
   /** One of the route's `params`, or `undefined` if it is absent or no more than its text. */
   param(fields: Fields, name: string, params: readonly string[]): unknown {
+    if (fields.place === "query" && fields.isPlain(name)) return undefined;
     const { root } = this.schema.validator;
     const value = this.#beyondText(root, fields, name, { declared: params, depth: this.jsonDepth });
     if (value !== undefined) return !this.schema.required && isUnfilled(value, fields, name) ? undefined : value;
@@ -127,6 +128,7 @@ export class FormReader {
 
   /** Reads brackets, a ticked checkbox or JSON parts. It gives `undefined` for a field that has none of these. */
   #beyondText(part: Part, form: Fields, name: string, scope: Scope): unknown {
+    if (form.isPlain(name)) return undefined;
     const { one, isCheckbox } = this.#plan(part);
     const nested = (form.top || this.#nests(part)) && form.nested(name, scope.depth, scope.declared);
     if (nested) {
