@@ -1,7 +1,7 @@
 import type { Adapter, Decoder } from "./adapter.ts";
 import { Invalid } from "./invalid.ts";
 import { bigInteger, bytes, date, file } from "./natives.ts";
-import { type Extras, isData, type Part, regExpOf } from "./part.ts";
+import { type Extras, isData, kindOf, literalsOf, type Part, regExpOf } from "./part.ts";
 import { toJsonSchema } from "./publish.ts";
 import { withLocalReferences } from "./references.ts";
 import { type Shape, Shaper } from "./shape.ts";
@@ -182,8 +182,18 @@ export function normalized(root: JsonSchema): JsonSchema {
     for (const keyword of ["properties", "patternProperties", "dependentSchemas"]) {
       if (isSchema(schema[keyword])) schema[keyword] = mapValues(schema[keyword], asObject);
     }
-    return withLoneReference(withOneType(schema));
+    return withLoneReference(withOneType(withUnionApart(schema)));
   });
+}
+
+/** Publishing writes a union of one member in its parent, which would mix their rules. */
+function withUnionApart(schema: Draft): Draft {
+  const { anyOf, ...rest } = schema as Part;
+  const members = anyOf?.filter((member) => kindOf(member) !== "never");
+  if (!members || rest.type || hasOnly(rest, [...ANNOTATIONS, ...HIDDEN, "$defs", "readOnly"])) return schema;
+  const collapses = members.every(literalsOf) ||
+    members.every((it) => JSON.stringify(it) === JSON.stringify(members[0]));
+  return collapses ? { ...rest, allOf: [...rest.allOf ?? [], { anyOf }] } : schema;
 }
 
 /** `type: ["string", "null"]` becomes a union. */

@@ -3,7 +3,7 @@ import type { Adapter, Decoder } from "./adapter.ts";
 import type { StandardSchema } from "./declared.ts";
 import { type Fault, Invalid, type IssueCode, Pending, stepTo } from "./invalid.ts";
 import { adapterOver, alternativesOf, normalized, planRevival } from "./json-schema.ts";
-import type { Part } from "./part.ts";
+import { isData, type Part } from "./part.ts";
 import { Shaper } from "./shape.ts";
 import { Validator } from "./validator.ts";
 import {
@@ -12,9 +12,10 @@ import {
   optionsInZod,
   REMEDIES,
   validateWithZod,
+  withExactBounds,
   withoutEmptyProperties,
 } from "./vendors.ts";
-import { allSchemas, ANNOTATIONS, type Draft, hasOnly, isSchema, type JsonSchema, mapDeep, omit } from "./walk.ts";
+import { allSchemas, type Draft, isSchema, type JsonSchema, mapDeep, omit } from "./walk.ts";
 
 type Direction = "input" | "output";
 type Converters = Record<Direction, (options: { target: string; libraryOptions: unknown }) => JsonSchema>;
@@ -59,7 +60,7 @@ export function standardAdapter(schema: StandardSchema): Adapter {
   function convert(direction: Direction): JsonSchema {
     const libraryOptions = CONVERTER_OPTIONS[vendor]?.(direction);
     const json = jsonSchema![direction]({ target: "draft-2020-12", libraryOptions });
-    return vendor === "arktype" ? mapDeep(json, withoutEmptyProperties) : json;
+    return mapDeep(json, vendor === "arktype" ? withoutEmptyProperties : withExactBounds);
   }
   const isNoted = vendor === "zod" || vendor === "valibot";
   const note = alternativesOf(schemaFor("input")).find((part) => "~optional" in part);
@@ -82,7 +83,7 @@ export function standardAdapter(schema: StandardSchema): Adapter {
 
 /** True if an object or a list comes out as a value of any type, so that a result would be sent whole. */
 function losesShape(input: JsonSchema, output: JsonSchema): boolean {
-  if (hasOnly(output, [...ANNOTATIONS, "$defs"])) {
+  if (["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const", "not"].every((it) => !(it in output))) {
     return allSchemas(input).some(({ type, $ref }) => type === "object" || type === "array" || $ref);
   }
   const inner = (schema: JsonSchema) => {
@@ -129,6 +130,7 @@ function planDecode(schema: StandardSchema, validator: Validator): Decoder {
   const mayFitLater = rewrites || !Object.hasOwn(CONVERTER_OPTIONS, standard.vendor);
   const fitsAsSent = asSent.test(asSent.root);
   const conclude = (sent: unknown, { value, issues }: Result) => {
+    if (issues && holdsMisfit(sent)) return new Invalid(validator.faults(sent));
     if (issues) return new Invalid(faultsOf(issues, asSent.faults(sent), rewrites ? validator.faults(sent) : []));
     if (sent === undefined || fitsAsSent(sent) || mayFitLater && validator.test(validator.root)(value)) return value;
     return new Invalid(asSent.faults(sent));
@@ -139,6 +141,12 @@ function planDecode(schema: StandardSchema, validator: Validator): Decoder {
     if (!(result instanceof Promise)) return conclude(sent, result as Result);
     return new Pending(result.then((settled) => conclude(sent, settled)));
   };
+}
+
+/** True if stripping has refused a part of the value, of which the library can then say nothing useful. */
+function holdsMisfit(value: unknown): boolean {
+  return typeof value === "function" ||
+    (Array.isArray(value) || isData(value)) && Object.values(value).some(holdsMisfit);
 }
 
 /** The library's messages, each with the code that Oribi's own check gives to the same place. */

@@ -1,7 +1,7 @@
 // What the Standard Schema interface leaves to each library: how to convert what JSON Schema has no word for.
 import type { StandardSchema } from "./declared.ts";
 import { PARAM_OPTIONS, type ParamOptions } from "./t.ts";
-import type { Draft } from "./walk.ts";
+import { type Draft, mapValues } from "./walk.ts";
 
 type Direction = "input" | "output";
 
@@ -26,6 +26,17 @@ const NATIVES: Readonly<Record<string, Draft>> = {
   blob: FILE,
   uint8array: { type: "Uint8Array" },
 };
+
+/** A bound of a date or a big integer as `t` has it. The latter is text until `withExactBounds`, to pass through JSON. */
+function bound(keyword: string, value: unknown): Draft {
+  if (value instanceof Date) return { [`${keyword}Timestamp`]: value.getTime() };
+  return typeof value === "bigint" ? { [keyword]: String(value) } : {};
+}
+
+export function withExactBounds(part: Draft): Draft {
+  if (part.type !== "bigint") return part;
+  return mapValues(part, (value, keyword) => /imum$/.test(keyword) ? BigInt(value as string) : value);
+}
 
 function refuse(type: string): never {
   throw new TypeError(`JSON cannot carry a ${type}`);
@@ -54,6 +65,10 @@ function zod(direction: Direction): Draft {
       for (const key of ["contentEncoding", "contentMediaType", "anyOf", "minLength", "maxLength"]) delete json[key];
     }
     Object.assign(json, NATIVES[type === "custom" ? String(bag.Class?.name).toLowerCase() : type]);
+    for (const { check, value, inclusive } of checks.map((it) => it._zod.def)) {
+      if (check === "greater_than") Object.assign(json, bound(inclusive ? "minimum" : "exclusiveMinimum", value));
+      if (check === "less_than") Object.assign(json, bound(inclusive ? "maximum" : "exclusiveMaximum", value));
+    }
     if (typeof def.defaultValue === "bigint") json.default = String(def.defaultValue);
     // A `pattern` has no flags, and one that meant something else would refuse good values.
     const flagged = checks.map((check) => check._zod.def.pattern as RegExp).filter((it) =>
@@ -117,6 +132,12 @@ interface ValibotItem {
   readonly class?: { name: string };
 }
 
+const VALIBOT_BOUNDS: Readonly<Record<string, string>> = {
+  min_value: "minimum",
+  max_value: "maximum",
+  gt_value: "exclusiveMinimum",
+  lt_value: "exclusiveMaximum",
+};
 const CHANGES_TYPE = /^((raw_)?transform|(parse|stringify)_json|to_(number|string|boolean)|parse_boolean)$/;
 
 function valibot(direction: Direction): Draft {
@@ -136,6 +157,11 @@ function valibot(direction: Direction): Draft {
     },
     overrideAction({ valibotAction: action, jsonSchema: json }: { valibotAction: ValibotItem; jsonSchema: Draft }) {
       const { kind, type, requirement } = action;
+      const keyword = VALIBOT_BOUNDS[type];
+      if (keyword && (json.type === "Date" || json.type === "bigint")) {
+        delete json[keyword];
+        Object.assign(json, bound(keyword, requirement));
+      }
       if (type === "max_size") json.maxBytes = requirement;
       if (type === "mime_type") Object.assign(json, { mediaTypes: requirement, contentMediaType: undefined });
       if (type === "regex" && /[ims]/.test((requirement as RegExp).flags)) delete json.pattern;
@@ -150,11 +176,15 @@ function valibot(direction: Direction): Draft {
 }
 
 function arktype(): Draft {
-  type Context = { base: Draft; domain?: string; proto?: { name: string }; out?: Draft | null };
+  type Context = { base: Draft; domain?: string; proto?: { name: string }; after?: Date; before?: Date };
   const native = ({ base }: Context, name = "") => ({ ...base, ...NATIVES[name.toLowerCase()] ?? refuse(name) });
   return {
     fallback: {
-      date: (context: Context) => native(context, "Date"),
+      date: (context: Context) => ({
+        ...native(context, "Date"),
+        ...bound("minimum", context.after),
+        ...bound("maximum", context.before),
+      }),
       domain: (context: Context) => native(context, context.domain),
       proto: (context: Context) => native(context, context.proto?.name),
       // A rule that has no keyword, such as `narrow`, is still run by ArkType.

@@ -81,6 +81,15 @@ const LIBRARIES = {
   },
 };
 
+const STRICT = {
+  strict: true,
+  description: {
+    version: 1,
+    controllers: { probe: { methods: { run: { returns: [{ kind: "empty" }] } } } },
+    types: {},
+  },
+};
+
 const codesOf = ({ issues }) => Object.fromEntries(issues.map(({ name, code }) => [name, code]));
 const bodySchema = (document) => document.paths["/"].post.requestBody.content["application/json"].schema;
 
@@ -102,7 +111,7 @@ for (const [library, { id, dryRun, tags, room, natives }] of Object.entries(LIBR
   });
 
   test(`${library}: each kind of fault has its code`, async () => {
-    const { refusal } = routeWith({ ...spec, response: room }, { strict: library === "t" });
+    const { refusal } = routeWith(spec, library === "t" ? STRICT : {});
     const json = { name: "Too long", seats: 1.5, kind: "cave", code: "a", owner: { id: "1" } };
     assert.deepEqual(codesOf(await refusal(400, "/?id=0&dryRun=maybe&tags=1,x", { json })), {
       "id": "too_small",
@@ -177,11 +186,35 @@ for (const [library, { id, dryRun, tags, room, natives }] of Object.entries(LIBR
 test("issues of t have a code only in a strict app, where every issue has one", async () => {
   const spec = { params: { a: t.Integer(), b: z.int() }, body: t.Object({}) };
   assert.deepEqual(codesOf(await routeWith(spec).refusal(422, "/", { json: {} })), { a: undefined, b: "missing" });
-  const { app, refusal } = routeWith({ body: t.Object({}), response: t.Null() }, { strict: true });
+  const { app, refusal } = routeWith({ body: t.Object({}) }, STRICT);
   const headers = { "content-type": "application/json" };
   assert.deepEqual(codesOf(await refusal(400, "/", { body: "{", headers })), { body: "invalid" });
   const issue = (await generateOpenApi(app)).components.schemas.ProblemDetails.properties.issues.items;
   assert.ok(issue.required.includes("code") && issue.properties.code.enum.includes("invalid"));
+});
+
+test("the bounds of dates and big integers are published as those of t are", async () => {
+  const [from, most] = [new Date("2027-01-31"), 9007199254740993n];
+  const published = async (body) => bodySchema(await generateOpenApi(routeWith({ body }).app));
+  const [date, big] = [
+    await published(t.Date({ minimumTimestamp: +from })),
+    await published(t.BigInt({ maximum: most })),
+  ];
+  for (const body of [z.date().min(from), standard(v.pipe(v.date(), v.minValue(from))), type("Date").atOrAfter(from)]) {
+    assert.deepEqual(await published(body), date);
+    assert.deepEqual(codesOf(await routeWith({ body }).refusal(400, "/", { json: "2020-01-01" })), {
+      body: "too_small",
+    });
+  }
+  for (const body of [z.bigint().max(most), standard(v.pipe(v.bigint(), v.maxValue(most)))]) {
+    assert.deepEqual(await published(body), big);
+    assert.deepEqual(await routeWith({ body }).args("/", { json: String(most) }), { body: most });
+  }
+});
+
+test("a bad field of one member of a union is named, and not dropped to fit another", async () => {
+  const { refusal } = routeWith({ body: type({ a: "string" }).or({ b: "string", c: "number" }) });
+  assert.deepEqual(codesOf(await refusal(400, "/", { json: { a: "a", b: "b", c: "c" } })), { c: "invalid_type" });
 });
 
 test("a closed object refuses an unknown field by name", async () => {
@@ -444,6 +477,7 @@ test("a schema that cannot be published or enforced is a set-up error that says 
       [{ params: { n: t.Optional(z.string().min(3)) } }, /another library/],
       [{ response: z.object({}).transform((it) => it) }, opaque],
       [{ response: standard(v.pipe(v.object({}), v.transform((it) => it))) }, opaque],
+      [{ response: z.object({}).transform((it) => it).readonly() }, opaque],
       [{ response: type({ room: type({ a: "string" }).pipe((it) => it) }) }, opaque],
     ]
   ) assert.throws(() => routeWith(spec), message);

@@ -27,6 +27,7 @@ test("keywords hold for the value as it was sent", async () => {
       [{ type: "object", properties: { a: text, b: { $ref: "#/properties/a" } } }, { b: "x" }, { b: 1 }],
       [{ $ref: "#short", maxLength: 5, $defs: { a: { $anchor: "short", maxLength: 1 } } }, "a", "abc"],
       [{ $ref: "#/$defs/a", minLength: 1, $defs: { a: { type: "string", minLength: 3 } } }, "abc", "a"],
+      [{ minimum: 1, anyOf: [{ minimum: 5 }] }, 5, 3],
       [tree, [[], [[]]], [[1]]],
     ]
   ) {
