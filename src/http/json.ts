@@ -52,7 +52,10 @@ export function isBytes(value: unknown): value is Uint8Array | ArrayBuffer | Dat
 /** Large bytes are mostly a property of the result itself, and would be slow to write first as a list of numbers. */
 function hasOwnBytes(value: unknown): boolean {
   if (typeof value !== "object" || Array.isArray(value)) return false;
-  for (const key in value) if (ArrayBuffer.isView(value[key as never])) return true;
+  for (const key in value) {
+    const inner: unknown = value[key as never];
+    if (typeof inner === "object" && ArrayBuffer.isView(inner)) return true;
+  }
   return false;
 }
 

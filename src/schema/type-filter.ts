@@ -33,7 +33,12 @@ export class TypeFilter {
 
   /** Throws for a value of another shape, which cannot be told from one that holds too much. */
   apply(value: unknown): unknown {
-    if (typeof value !== "object" && typeof value !== "function" && this.#singles.length > 0) return value;
+    // Most values are plain single ones, and this much is small enough for the engine to inline.
+    const isPlain = typeof value !== "object" && typeof value !== "function";
+    return isPlain && this.#singles.length > 0 ? value : this.#copy(value);
+  }
+
+  #copy(value: unknown): unknown {
     if (this.#isOpen || value === null || value === undefined) return value;
     if (typeof value === "function") return undefined;
     const json = typeof value === "object" ? jsonOf(value) : value;
@@ -106,7 +111,9 @@ export class TypeFilter {
       const copy: Data = {};
       for (const { key, filter, inherited } of properties) {
         const property = inherited ? propertyOf(value, key) : value[key];
-        if (property !== undefined) setOwn(copy, key, filter.apply(property));
+        if (property === undefined) continue;
+        if (inherited) setOwn(copy, key, filter.apply(property));
+        else copy[key] = filter.apply(property);
       }
       if (!rest) return copy;
       for (const key of Object.keys(value)) {
