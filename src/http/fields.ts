@@ -19,6 +19,9 @@ const FEW = 16;
 /** An item takes one byte to send and far more to convert, so the size of a request is too loose a bound. */
 const MAX_LIST_ITEMS = 100_000;
 
+/** The lists and objects that brackets may open, beyond one for each field. Each takes three bytes to send. */
+const MAX_GROUPS = 10_000;
+
 /** The fields of a query or a form. Encoded values stay so until they are read, so that `%2C` can be told from `,`. */
 export class Fields {
   readonly names: string[] = [];
@@ -26,6 +29,7 @@ export class Fields {
   #index: Map<string, Entry[]> | undefined;
   #lists: Map<string, Value[]> | undefined;
   #items = 0;
+  #groups = 0;
   /** Where the names with brackets stand, by the text before their first bracket. */
   #bracketed: Map<string, number[]> | undefined;
   #hasBrackets: boolean | undefined;
@@ -146,7 +150,16 @@ export class Fields {
 
   #child(key: string): Fields {
     const children = this.#children ??= new Map();
-    if (!children.has(key)) children.set(key, new Fields(this.place, this.decode, this.top ?? this));
+    const top = this.top ?? this;
+    if (!children.has(key)) {
+      if (++top.#groups > MAX_GROUPS + top.names.length) {
+        throw new HttpError(
+          400,
+          `The ${this.place} goes past the limit of ${MAX_GROUPS} lists and objects in brackets`,
+        );
+      }
+      children.set(key, new Fields(this.place, this.decode, top));
+    }
     return children.get(key);
   }
 

@@ -5,6 +5,8 @@ import { readMultipart } from "./multipart.ts";
 import { malformedBody } from "./param-errors.ts";
 
 const lenient = new TextDecoder();
+/** The value of each byte as a hexadecimal digit, or `NaN`. */
+const HEX = Array.from({ length: 256 }, (_, code) => parseInt(String.fromCharCode(code), 16));
 
 export function hasForm(incoming: Incoming): boolean {
   const type = essenceOf(incoming.header("content-type") ?? "");
@@ -66,7 +68,7 @@ function unescaped(field: string): Uint8Array {
   const bytes = new Uint8Array(field.length);
   let length = 0;
   for (let at = 0; at < field.length; at++) {
-    const escape = field[at] === "%" ? parseInt(field[at + 1], 16) * 16 + parseInt(field[at + 2], 16) : NaN;
+    const escape = field[at] === "%" ? HEX[field.charCodeAt(at + 1)] * 16 + HEX[field.charCodeAt(at + 2)] : NaN;
     bytes[length++] = escape >= 0 ? escape : field[at] === "+" ? 0x20 : field.charCodeAt(at);
     if (escape >= 0) at += 2;
   }

@@ -27,6 +27,7 @@ interface Plan extends Converters {
   readonly members: readonly Part[];
   readonly array: Part | undefined;
   readonly takesObject: boolean;
+  readonly keepsOthers: boolean;
   readonly takesFile: boolean;
   readonly isCheckbox: boolean;
   /** What was made of bracketed fields. A recursive union would otherwise multiply the work at each level. */
@@ -86,21 +87,21 @@ export class FormReader {
     }
     const { properties = {}, patternProperties = {}, additionalProperties } = part;
     const [own, required] = [Object.keys(properties), requiredIn(part)];
-    const scope = form.top ? outer : { ...outer, declared: [...outer.declared, ...own] };
-    const [rest = additionalProperties] = Object.values(patternProperties);
+    const scope = form.top ? outer : { ...outer, declared: outer.declared.concat(own) };
+    const rest = Object.values(patternProperties)[0] ?? additionalProperties;
     const other = typeof rest === "object" ? rest : ANYTHING;
-    const names = new Set([...own, ...this.#otherNames(part, other, form, scope)]);
-    return Object.fromEntries(
-      names.values().map((name): [string, unknown] => {
-        const property = Object.hasOwn(properties, name) ? properties[name] : other;
-        return [name, this.#field(property, form, name, required.includes(name), scope)];
-      }).filter(([, value]) => value !== undefined),
-    );
+    const entries = [];
+    for (const name of new Set(own.concat(this.#otherNames(part, other, form, scope)))) {
+      const property = Object.hasOwn(properties, name) ? properties[name] : other;
+      const value = this.#field(property, form, name, required.includes(name), scope);
+      if (value !== undefined) entries.push([name, value]);
+    }
+    return Object.fromEntries(entries);
   }
 
   /** The names that an object does not declare, if it keeps them or is to refuse them. */
   #otherNames(part: Part, other: Part, form: Fields, { declared }: Scope): string[] {
-    const keeps = kindOf(part) !== "object" || otherProperties(part);
+    const keeps = this.#plan(part).keepsOthers;
     if (!keeps && part.additionalProperties !== false && part.unevaluatedProperties !== false) return [];
     if (form.top || (keeps && this.#nests(other))) return form.keys;
     // Brackets stay in any other name, unless they follow a property that is a list or an object.
@@ -112,16 +113,16 @@ export class FormReader {
   #field(part: Part, form: Fields, name: string, required: boolean, scope: Scope): unknown {
     const value = this.#beyondText(part, form, name, scope);
     if (value !== undefined) return !required && isUnfilled(value, form, name) ? undefined : value;
-    const mayBeAbsent = !required || part.default !== undefined;
+    const [first, mayBeAbsent] = [form.first(name), !required || part.default !== undefined];
     // Inside brackets, as in JSON, a `null` that nobody sent could clear a stored value.
-    if (form.entries(name).length === 0) return !mayBeAbsent && !form.top && this.#isNullable(part) ? null : undefined;
-    if (!this.#isBlank(part, form, name)) return this.#text(part, form, name);
+    if (first === undefined) return !mayBeAbsent && !form.top && this.#isNullable(part) ? null : undefined;
+    if (first !== "" || !this.#isBlank(part, form, name)) return this.#text(part, form, name, first);
     return this.#isNullable(part) ? null : mayBeAbsent ? undefined : this.#text(part, form, name);
   }
 
-  #text(part: Part, form: Fields, name: string): unknown {
+  #text(part: Part, form: Fields, name: string, first = form.first(name)!): unknown {
     const { one, list } = this.#plan(part);
-    if (!list) return convertRaw(one, form.first(name)!);
+    if (!list) return convertRaw(one, first);
     const items = form.list(name)!;
     return list(isBlank(items) ? [] : items);
   }
@@ -214,6 +215,7 @@ export class FormReader {
       members,
       array,
       takesObject: has(/^(object|intersection)$/),
+      keepsOthers: kindOf(part) !== "object" || otherProperties(part) !== undefined,
       takesFile: has(/^(file|any)$/, array?.items ? [...members, ...membersIn(array.items)] : members),
       isCheckbox: has(/^boolean$/) && members.every((member) => /^(boolean|null)$/.test(kindOf(member))),
       known: new WeakMap(),

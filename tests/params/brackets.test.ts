@@ -163,6 +163,13 @@ test("__proto__ and constructor in brackets are plain data", async () => {
   assert.deepEqual([extra.a, {}.a], [undefined, undefined]);
 });
 
+test("many deep names are refused at a limit", async () => {
+  const names = (count) => Array.from({ length: count }, (_, at) => `extra[k${at}]${"[a]".repeat(100)}=1`).join("&");
+  const { args, refusal } = routeWith({ params: fields });
+  assert.equal(Object.keys((await args(`/?${names(10)}`)).extra).length, 10);
+  assert.match((await refusal(400, `/?${names(1000)}`)).detail, /limit of 10000 lists and objects/);
+});
+
 test("brackets keep to the limits on depth, fields and items", async () => {
   const limits = { jsonDepth: 3, fields: 4 };
   const [params, whole] = [
