@@ -3,7 +3,7 @@ import type { Adapter, Decoder } from "./adapter.ts";
 import type { StandardSchema } from "./declared.ts";
 import { type Fault, Invalid, type IssueCode, Pending, stepTo } from "./invalid.ts";
 import { adapterOver, alternativesOf, normalized, planRevival } from "./json-schema.ts";
-import { isData, type Part } from "./part.ts";
+import { isData, membersOf, type Part } from "./part.ts";
 import { Shaper } from "./shape.ts";
 import { Validator } from "./validator.ts";
 import {
@@ -130,12 +130,14 @@ function planDecode(schema: StandardSchema, validator: Validator): Decoder {
   const mayFitLater = rewrites || !Object.hasOwn(CONVERTER_OPTIONS, standard.vendor);
   const fitsAsSent = asSent.test(asSent.root);
   const conclude = (sent: unknown, { value, issues }: Result) => {
-    if (issues && holdsMisfit(sent)) return new Invalid(validator.faults(sent));
     if (issues) return new Invalid(faultsOf(issues, asSent.faults(sent), rewrites ? validator.faults(sent) : []));
     if (sent === undefined || fitsAsSent(sent) || mayFitLater && validator.test(validator.root)(value)) return value;
     return new Invalid(asSent.faults(sent));
   };
+  const findDropped = planDropped(asSent);
   return (json) => {
+    const dropped = findDropped?.(json);
+    if (dropped) return dropped;
     const sent = prepare && json !== undefined ? prepare(json) : json;
     const result = validate(sent);
     if (!(result instanceof Promise)) return conclude(sent, result as Result);
@@ -147,6 +149,19 @@ function planDecode(schema: StandardSchema, validator: Validator): Decoder {
 function holdsMisfit(value: unknown): boolean {
   return typeof value === "function" ||
     (Array.isArray(value) || isData(value)) && Object.values(value).some(holdsMisfit);
+}
+
+/** A library takes any member of a union that fits, and so would drop a bad value that was sent for another. */
+function planDropped(validator: Validator): ((json: unknown) => Invalid | undefined) | undefined {
+  const hasFields = (member: Part) =>
+    membersOf(validator.resolve(member)).some((it) => it.properties ?? it.allOf ?? it.items ?? it.additionalProperties);
+  const isChoice = ({ anyOf = [] }: Part) => anyOf.filter(hasFields).length > 1;
+  if (!allSchemas(validator.root).some(isChoice)) return undefined;
+  const shape = new Shaper(validator, "input").plan(validator.root);
+  return (json) => {
+    const shaped = shape?.(json);
+    return holdsMisfit(shaped) ? new Invalid(validator.faults(shaped)) : undefined;
+  };
 }
 
 /** The library's messages, each with the code that Oribi's own check gives to the same place. */

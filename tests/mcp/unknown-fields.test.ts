@@ -1,6 +1,7 @@
 import { test } from "node:test";
 import { Base, Controller, createApp, Post, t } from "@oribi/oribi";
 import { mountMcp, Prompt } from "@oribi/oribi/mcp";
+import { z } from "zod";
 import { assert } from "../assert.ts";
 import { rawClient } from "./support.ts";
 
@@ -79,6 +80,15 @@ test("without strict the call runs, and its result names what was ignored", asyn
   }
   assert.equal(ran.length, UNKNOWN.length);
   assert.match((await client.data("list_toolboxes", { page: 2 })).ignored, /"page"/);
+});
+
+test("unknown fields are found in Zod and in plain JSON Schema", async () => {
+  const plain = { type: "object", properties: { owner: { type: "object", properties: { name: { type: "string" } } } } };
+  for (const schema of [z.object({ owner: z.object({ name: z.string().optional() }) }), plain]) {
+    const args = { body: { owner: { nick: "a" } } };
+    assert.match((await setUp(true, schema).client.call("tickets_update", args)).content[0].text, /run.*owner\.nick/);
+    assert.match((await setUp(false, schema).client.data("tickets_update", args)).ignored, /owner\.nick/);
+  }
 });
 
 test("what a schema takes without naming it is not unknown", async () => {

@@ -1,5 +1,7 @@
 import { test } from "node:test";
 import { Base, Controller, Patch, t } from "@oribi/oribi";
+import { type } from "arktype";
+import { z } from "zod";
 import { assert } from "../assert.ts";
 import { appOf, routeWith } from "../support/requests.ts";
 
@@ -56,6 +58,15 @@ test("a bad value for one member of a union is refused, in either order and wher
   }
   const nested = t.Union(members.map((message) => t.Object({ message })));
   assert.deepEqual(await bodyOf(nested).faulty({ message: bad }), ["message.at"]);
+});
+
+test("a bad value for one member of a union is refused with other libraries too", async () => {
+  const Zod = z.union([z.object({ text: z.string(), at: z.string() }), z.object({ text: z.string() })]);
+  const Ark = type({ text: "string", at: "string" }).or({ text: "string", "to?": "string" });
+  for (const { read, faulty } of [Zod, Ark].map(bodyOf)) {
+    assert.deepEqual(await faulty({ text: "a", at: 1 }), ["at"]);
+    assert.deepEqual(await read({ text: "a", at: "9:00", other: 1 }), { text: "a", at: "9:00" });
+  }
 });
 
 test("a union asks for the rest of a member that was begun", async () => {

@@ -1,5 +1,6 @@
 import { describedMethod, type Description, type ParamInfo, resultSchema } from "../../core/mod.ts";
 import {
+  isSchema,
   type JsonSchema,
   mapSubschemas,
   pick,
@@ -12,6 +13,7 @@ import {
 import type { Item } from "./catalogue.ts";
 
 const CLOSED = { additionalProperties: false };
+const HOLDING = ["properties", "additionalProperties", "items", "prefixItems", "anyOf"];
 const SHARING = ["$ref", "allOf", "oneOf", "if", "dependentSchemas", "unevaluatedProperties"];
 
 /** The schema of an item's arguments, with the definitions that it refers to inside it. */
@@ -41,16 +43,11 @@ export function inputSchemaOf({ action, inputs }: Item, description: Description
 
 /** Says that a strict app refuses unknown fields, wherever one schema alone declares an object's properties. */
 function closed(schema: JsonSchema): JsonSchema {
-  const { anyOf = [], properties, items } = schema as { anyOf?: JsonSchema[]; properties?: unknown; items?: unknown };
-  const isShared = SHARING.some((keyword) => keyword in schema) ||
-    [schema, ...anyOf].filter((it) => it.properties || it.items || it.additionalProperties || it !== schema && !it.type)
-        .length > 1;
-  if (isShared || !(properties || items || anyOf.length > 0)) return schema;
-  const inner = mapSubschemas(
-    schema,
-    (child, keyword) => /^(properties|items|anyOf)$/.test(keyword) ? closed(child) : child,
-  );
-  const declaresAll = properties && requiredOf(schema).every((name) => name in propertiesOf(schema));
+  const holders = [schema, schema.anyOf].flat().filter(isSchema)
+    .filter((it) => it.properties || it.items || it.additionalProperties || it !== schema && !it.type);
+  if (holders.length > 1 || SHARING.some((keyword) => keyword in schema)) return schema;
+  const inner = mapSubschemas(schema, (child, keyword) => HOLDING.includes(keyword) ? closed(child) : child);
+  const declaresAll = schema.properties && requiredOf(schema).every((name) => name in propertiesOf(schema));
   return declaresAll ? { ...inner, additionalProperties: inner.additionalProperties ?? false } : inner;
 }
 
