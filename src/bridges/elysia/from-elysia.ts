@@ -1,4 +1,4 @@
-import type { AnyElysia } from "elysia";
+import { type AnyElysia, Elysia } from "elysia";
 import {
   type App,
   type AppOptions,
@@ -69,9 +69,9 @@ export function fromElysia(elysia: AnyElysia, options: FromElysiaOptions = {}): 
   );
 }
 
-/** The route table tells controllers apart by their class, which a toolbox lacks. */
+/** The route table tells controllers apart by their class. That it extends `Elysia` marks the routes as Elysia's. */
 function classNamed(name: string): new () => object {
-  return Object.defineProperty(class {}, "name", { value: name });
+  return Object.defineProperty(class extends Elysia {}, "name", { value: name });
 }
 
 function labelOf({ method, path }: ElysiaRoute): string {

@@ -51,7 +51,7 @@ export function oribi(app: App): Elysia {
  * for one position. `ALL` is avoided, as on Bun it displaces the path's other routes. `OPTIONS` is for preflights.
  */
 function claimsOf({ routes, plainRoutes }: RouteTable): Map<string, Set<string>> {
-  const own = routes.filter(({ controller }) => controller.class !== Elysia);
+  const own = routes.filter(({ controller }) => !(controller.class.prototype instanceof Elysia));
   const claims = new Map<string, Set<string>>();
   for (const { verb, path } of [...own, ...plainRoutes]) {
     const segments = parsePattern(path);
