@@ -42,8 +42,10 @@ export type Infer<Schema> = Schema extends TSchema ? StaticDecode<Schema>
   : Schema extends { readonly "~standard": { readonly types?: infer Types } }
     ? NonNullable<Types> extends { readonly output: infer Output } ? Output : unknown
   : Schema extends readonly [infer Inner, ...unknown[]] ? Infer<Inner>
-  : Schema extends { readonly "~kind": string } ? TypeBoxValue<Schema>
-  : XStatic<Schema>;
+  : PlainValue<Schema>;
+
+/** @internal */
+type PlainValue<Schema> = Schema extends { readonly "~kind": string } ? TypeBoxValue<Schema> : XStatic<Schema>;
 
 /** @internal The value that a schema checks, before any transform. */
 export type Checked<Schema> = Schema extends TSchema ? Static<Schema>
