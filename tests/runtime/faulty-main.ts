@@ -4,7 +4,7 @@ import { runCli } from "@oribi/oribi/cli";
 
 const { OWN_LISTENER, BROKEN_LOGGER } = process.env;
 
-function error(message: unknown, cause: unknown): void {
+function error(_format: unknown, message: unknown, cause: unknown): void {
   if (BROKEN_LOGGER) throw new Error("The logger is broken");
   console.log(`logged: ${message} ${(cause as Error).message}`);
 }
