@@ -102,11 +102,17 @@ export class TypeFilter {
   #planObject(): (value: Data) => Data {
     const members = this.#objects;
     const names = new Set(members.flatMap(({ properties = {} }) => Object.keys(properties)));
-    const properties = [...names].map((key) => {
+    // A property that is declared as `never` is left out.
+    const isAllowed = (key: string) => members.map((member) => propertyIn(member, key)).some((it) => it && !it.not);
+    const properties = [...names].filter(isAllowed).map((key) => {
       const filter = this.#filters.of(members.map((member) => propertyIn(member, key)));
       return { key, filter, inherited: key in Object.prototype };
     });
     const rest = members.some(restIn) && this.#filters.of(members.map(restIn));
+    const patterns = members.filter(restIn).map(({ propertyNames }) =>
+      (propertyNames as Part | undefined)?.pattern ?? ""
+    );
+    const restKeys = new RegExp(patterns.join("|"));
     return (value) => {
       const copy: Data = {};
       for (const { key, filter, inherited } of properties) {
@@ -118,7 +124,8 @@ export class TypeFilter {
       if (!rest) return copy;
       for (const key of Object.keys(value)) {
         // A function such as `toJSON` could put back what has been left out.
-        if (!names.has(key) && typeof value[key] !== "function") setOwn(copy, key, rest.apply(value[key]));
+        if (names.has(key) || typeof value[key] === "function" || !restKeys.test(key)) continue;
+        setOwn(copy, key, rest.apply(value[key]));
       }
       return copy;
     };

@@ -19,6 +19,12 @@ const POST = { method: "POST" };
 
 const SENT = {
   one: user,
+  early: { users: [user], total: 1 },
+  redacted: { user, redacted: true },
+  banned: user,
+  keyed: { byId: { a: user }, byTag: { u_1: user }, byRank: { 1: "Ada" } },
+  refusing: user,
+  nothing: {},
   page: { items: [user], next: null },
   tree: { owner: user, children: [{ owner: user, children: [] }] },
   record: { ada: user, nobody: null, ["__proto__"]: user },
@@ -105,7 +111,15 @@ test("without its return types a route answers a logged 500 before it runs, and 
 });
 
 test("a type that says nothing, or that cannot be described, is refused before the action and its handlers", async () => {
-  const reasons = { map: /Map</, unknown: /says nothing/, object: /says nothing/, inferred: /"any"/, status: /status/ };
+  const reasons = {
+    map: /Map</,
+    unknown: /says nothing/,
+    object: /says nothing/,
+    inferred: /"any"/,
+    dumped: /"any"/,
+    narrowed: /any value/,
+    status: /status/,
+  };
   for (const [name, reason] of Object.entries(reasons)) {
     const { problem, errors } = strict([Vague]);
     await problem(500, `/vague/${name}`, POST);
@@ -159,6 +173,7 @@ test("any other app is warned of each return that holds more than its type, with
   });
   assert.deepEqual(found, [
     'one: "hash"',
+    'keyed: "byId.*.hash"',
     'page: "id", "name", "hash", "items.hash"',
     'tree: "owner.hash"',
     'record: "ada.hash"',

@@ -16,8 +16,11 @@ export function resultsOf(method: SourceMethod, routes: readonly ActionInfo[], t
   const groups = new Map<string, { kind: Kind; status: number | undefined; members: ts.Type[] }>();
 
   function add(type: ts.Type, status?: number): void {
-    if (type.flags & ts.TypeFlags.Never) return;
-    if (type.isUnion() && type.types.some((leaf) => isOribiClass(leaf, "Reply") || kindOf(leaf, program) !== "value")) {
+    // A returned `HttpError` counts as thrown.
+    if (type.flags & ts.TypeFlags.Never || isHttpError(type)) return;
+    const standsApart = (leaf: ts.Type) =>
+      isOribiClass(leaf, "Reply") || isHttpError(leaf) || kindOf(leaf, program) !== "value";
+    if (type.isUnion() && type.types.some(standsApart)) {
       return membersOf(type).forEach((member) => add(member, status));
     }
     if (isOribiClass(type, "Reply")) {
@@ -82,4 +85,9 @@ export function kindOf(type: ts.Type, program: ts.Program): Kind {
 /** Tells Oribi's classes from a user's of the same name, by a private field that also survives in `.d.ts` files. */
 export function isOribiClass({ symbol }: ts.Type, name: "Reply" | "Redirect" | "EventStream"): boolean {
   return symbol?.name === name && symbol.members?.has(ts.escapeLeadingUnderscores("oribiBrand")) === true;
+}
+
+function isHttpError(type: ts.Type): boolean {
+  if (type.symbol?.name === "HttpError") return ["status", "detail", "stack"].every((name) => type.getProperty(name));
+  return type.getBaseTypes()?.some(isHttpError) ?? false;
 }

@@ -67,7 +67,28 @@ export function isDataProperty({ escapedName, declarations = [] }: ts.Symbol): b
     );
 }
 
-/** True for a method without a return type, and for a property of an object literal. */
+/** True for the type `{}`, which `unknown` is narrowed to, and not for that of an empty object literal. */
+export function isAnyButNull(type: ts.Type): boolean {
+  const isAnonymous = type.flags & ts.TypeFlags.Object &&
+    (type as ts.ObjectType).objectFlags & ts.ObjectFlags.Anonymous;
+  const isLiteral = type.symbol && !(type.symbol.flags & ts.SymbolFlags.TypeLiteral);
+  return Boolean(isAnonymous) && !isLiteral && type.getProperties().length === 0 &&
+    !type.symbol?.members?.size;
+}
+
+/** A pattern for how the keys of an index signature start. It is empty if they may start with anything. */
+export function keyStartOf(key: ts.Type): string {
+  if (key.isIntersection()) return key.types.map(keyStartOf).find(Boolean) ?? "";
+  if (key.flags & ts.TypeFlags.NumberLike) return "-?[0-9]";
+  return key.flags & ts.TypeFlags.TemplateLiteral ? escapePattern((key as ts.TemplateLiteralType).texts[0]) : "";
+}
+
+export function escapePattern(text: string): string {
+  return text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+}
+
+/** True for a method or a field without a declared type, and for a property of an object literal. */
 export function isInferred(node: ts.Node): boolean {
-  return ts.isMethodDeclaration(node) ? !node.type : ts.isObjectLiteralExpression(node.parent);
+  const canDeclare = ts.isMethodDeclaration(node) || ts.isPropertyDeclaration(node);
+  return canDeclare ? !node.type : ts.isObjectLiteralExpression(node.parent);
 }

@@ -92,7 +92,7 @@ class Undeclared {
 
   #compareObject(type: ts.Type, members: readonly ts.Type[], path: readonly string[]): void {
     const checker = this.#checker;
-    const restOf = (it: ts.Type) => it.getStringIndexType() ?? it.getNumberIndexType();
+    const restOf = (it: ts.Type) => checker.getIndexInfosOfType(it).at(0)?.type;
     const visit = (name: string, value: ts.Type, declared: ts.Type[], note = ""): void => {
       if (leavesOf(value).every((leaf) => isOmittedByJson(leaf) || leaf.flags & TypeFlags.Never)) return;
       if (declared.length > 0) this.compare(value, declared, [...path, name]);

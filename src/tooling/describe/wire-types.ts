@@ -6,13 +6,16 @@ import { createWriter, RawSchemaType, union } from "./model.ts";
 import { Names } from "./names.ts";
 import {
   builtInClassesOf,
+  escapePattern,
   extendsUnresolved,
   hasWellKnownSymbol,
+  isAnyButNull,
   isDataProperty,
   isInferred,
   isOmittedByJson,
   isOwnSource,
   isUnresolved,
+  keyStartOf,
   leavesOf,
   membersOf,
   type Warn,
@@ -24,6 +27,8 @@ const PRIMITIVE = TypeFlags.StringLike | TypeFlags.NumberLike | TypeFlags.Boolea
 const MAX_DEPTH = 40;
 const MAX_REPEATS = 3;
 const BYTES = ["Uint8Array", "ArrayBuffer", "DataView"];
+const NO_VALUE = TypeFlags.Never | TypeFlags.Undefined;
+const NOTHING = new RawSchemaType("nothing", () => ({ not: {} }));
 const UNRESOLVED = "Cannot describe a type that the compiler cannot resolve: check its imports, or declare it";
 
 /** How a named type was first reached. */
@@ -190,7 +195,13 @@ export class WireTypes {
     }
     const toJson = type.getProperty("toJSON");
     const written = toJson && this.checker.getTypeOfSymbol(toJson).getCallSignatures()[0]?.getReturnType();
-    if (written && written !== type) return this.#descend(type, () => this.#value(written, usedAt));
+    if (written && written !== type) {
+      const writtenAt = this.#strict ? this.#warningNode(toJson.valueDeclaration, usedAt) : usedAt;
+      return this.#descend(type, () => this.#value(written, writtenAt));
+    }
+    if (this.#strict && isAnyButNull(type)) {
+      return this.#warnAndAllowAny(type, usedAt, "it stands for any value, so declare its shape, or use unknown");
+    }
     if (this.checker.isArrayLikeType(type)) return undefined;
     if (classes.length > 0 || hasWellKnownSymbol(type, "iterator") || hasWellKnownSymbol(type, "asyncIterator")) {
       return this.#warnAndAllowAny(type, usedAt, "JSON does not keep its content, so turn it into plain data");
@@ -203,23 +214,36 @@ export class WireTypes {
     if (checker.isTupleType(type)) return this.#tuple(type as ts.TupleTypeReference, usedAt);
     if (checker.isArrayLikeType(type)) {
       const item = this.#value(type.getNumberIndexType()!, usedAt);
-      // `[]` is inferred as `never[]` only because nothing is known of its items.
-      return new model.ArrayType(item instanceof model.NeverType ? new model.UnknownType(false) : item);
+      if (!(item instanceof model.NeverType)) return new model.ArrayType(item);
+      // `[]` is inferred as `never[]`. In a strict app, open items would let the other members of a union through whole.
+      if (this.#strict) return new RawSchemaType("empty", () => ({ type: "array", maxItems: 0 }));
+      return new model.ArrayType(new model.UnknownType(false));
     }
     if (extendsUnresolved(type, checker)) this.warnOfGap(UNRESOLVED, usedAt);
     const properties = type.getProperties().filter(isDataProperty).flatMap((property) => {
       const [declaration] = property.declarations ?? [];
       const value = checker.getTypeOfSymbol(property);
       const present = this.#withoutOmitted(value, this.#warningNode(declaration, usedAt));
-      if (present instanceof model.NeverType) return [];
+      if (present instanceof model.NeverType) {
+        // That a property must be absent tells the members of a union apart.
+        const isBanned = this.#strict && leavesOf(value).every(({ flags }) => flags & NO_VALUE);
+        return isBanned ? new model.ObjectProperty(`"${property.name}"`, NOTHING, false) : [];
+      }
       const mayBeAbsent = property.flags & ts.SymbolFlags.Optional || leavesOf(value).some(isOmittedByJson) ||
         value.flags & (TypeFlags.Any | TypeFlags.Unknown);
       // The generator strips one pair of quotes from a name.
       return new model.ObjectProperty(`"${property.name}"`, this.#annotated(present, declaration), !mayBeAbsent);
     });
-    const rest = type.getStringIndexType() ?? type.getNumberIndexType();
+    const indexes = checker.getIndexInfosOfType(type).filter(({ keyType }) =>
+      !(keyType.flags & TypeFlags.ESSymbolLike)
+    );
     // Additional properties are allowed, since a value may hold more than its type says.
-    return new model.ObjectType(this.#id(type), [], properties, rest ? this.#withoutOmitted(rest, usedAt) : true);
+    const rest = indexes.length === 0 || union(indexes.map((index) => this.#withoutOmitted(index.type, usedAt)));
+    const object = new model.ObjectType(this.#id(type), [], properties, rest);
+    const starts = indexes.map(({ keyType }) => keyStartOf(keyType));
+    if (!this.#strict || starts.length === 0 || starts.includes("")) return object;
+    const pattern = `^(?:${[...starts, ...properties.map((it) => `${escapePattern(it.getName())}$`)].join("|")})`;
+    return new model.AnnotatedType(object, { propertyNames: { pattern } }, false);
   }
 
   #tuple(type: ts.TupleTypeReference, usedAt: ts.Node): model.BaseType {
