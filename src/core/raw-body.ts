@@ -1,13 +1,4 @@
-import {
-  baseName,
-  essenceOf,
-  fileNameIn,
-  JSON_TYPE,
-  MULTIPART,
-  OCTET_STREAM,
-  readBytes,
-  refuseCompressed,
-} from "../http/mod.ts";
+import { baseName, essenceOf, fileNameIn, MULTIPART, OCTET_STREAM, readBytes, refuseCompressed } from "../http/mod.ts";
 import { allSchemas, schemaOf } from "../schema/mod.ts";
 import type { Context } from "./context.ts";
 import { contextOf, type Controller } from "./controller.ts";
@@ -60,8 +51,8 @@ export class BinaryBody {
 
   /** True if a body of this media type is the file or the bytes, and not something to parse. */
   takes(contentType: string | null): boolean {
+    if (!contentType) return false;
     const { consumes } = this.action.controller;
-    if (!contentType) return this.isAlone && consumes[0] === JSON_TYPE;
     const type = essenceOf(contentType);
     const fits = (range: string) => range.endsWith("/*") ? type.startsWith(range.slice(0, -1)) : type === range;
     if (this.#mediaTypes?.some(fits) === false) return false;
@@ -74,7 +65,7 @@ export class BinaryBody {
     refuseCompressed(context);
     const [type, disposition] = [context.header("content-type") ?? "", context.header("content-disposition")];
     const bytes = await readBytes(context, limit);
-    if (bytes.length === 0 && !(type && this.action.bodyRequired)) return undefined;
+    if (bytes.length === 0 && !this.action.bodyRequired) return undefined;
     if (!this.#isFile) return bytes;
     return new File([bytes as BlobPart], baseName(disposition && await fileNameIn(disposition) || ""), { type });
   }

@@ -16,6 +16,9 @@ import type { Schema } from "./schema.ts";
 /** One value as a URL, a header or a form carries it. */
 export type Raw = string | File;
 
+/** Reads the values of a checkbox, whose own schema may allow only `true`. */
+const BOOLEAN: Part = { type: "boolean" };
+
 /** How a part of a schema turns text into JSON: one text, or the items of a list if it takes one. */
 interface Converters {
   readonly one: (text: string) => unknown;
@@ -92,8 +95,9 @@ export class FormReader {
     const other = typeof rest === "object" ? rest : ANYTHING;
     const entries = [];
     for (const name of new Set(own.concat(this.#otherNames(part, other, form, scope)))) {
-      const property = Object.hasOwn(properties, name) ? properties[name] : other;
-      const value = this.#field(property, form, name, required.includes(name), scope);
+      const isOwn = Object.hasOwn(properties, name);
+      const value = (isOwn ? undefined : this.#repeated(other, form, name)) ??
+        this.#field(isOwn ? properties[name] : other, form, name, required.includes(name), scope);
       if (value !== undefined) entries.push([name, value]);
     }
     return Object.fromEntries(entries);
@@ -108,6 +112,13 @@ export class FormReader {
     const groups = Object.entries(part.properties ?? {}).filter(([, it]) => this.#nests(it)).map(([name]) => name);
     const read = keeps ? groups : declared;
     return form.names.filter((name) => !read.some((own) => `${name}[`.startsWith(`${own}[`)));
+  }
+
+  /** All the values of a repeated name such as `tags[]`. A schema that takes only one then refuses them. */
+  #repeated(part: Part, form: Fields, name: string): unknown[] | undefined {
+    const { one, list } = this.#plan(part);
+    const entries = !list && name.endsWith("[]") ? form.entries(name) : [];
+    return entries.length > 1 ? entries.map((it) => convertRaw(one, form.read(it))) : undefined;
   }
 
   #field(part: Part, form: Fields, name: string, required: boolean, scope: Scope): unknown {
@@ -130,7 +141,6 @@ export class FormReader {
   /** Reads brackets, a ticked checkbox or JSON parts. It gives `undefined` for a field that has none of these. */
   #beyondText(part: Part, form: Fields, name: string, scope: Scope): unknown {
     if (form.isPlain(name)) return undefined;
-    const { one, isCheckbox } = this.#plan(part);
     const nested = (form.top || this.#nests(part)) && form.nested(name, scope.depth, scope.declared);
     if (nested) {
       const value = this.#nested(part, nested, scope);
@@ -139,10 +149,17 @@ export class FormReader {
       // Text that could not be read is left for the check to refuse.
       return typeof whole === "string" ? whole : merge(whole, value);
     }
-    // A hidden input of the same name says false, before or after the box. A bare name is a flag.
-    const isTicked = isCheckbox &&
-      form.entries(name).some((it) => it === null || convertRaw(one, form.read(it)) === true);
-    return isTicked || (form.place === "form" ? this.#jsonParts(part, form, name) : undefined);
+    const data = form.place === "form" ? this.#jsonParts(part, form, name) : undefined;
+    return data === undefined && this.#plan(part).isCheckbox ? this.#checkbox(form, name) : data;
+  }
+
+  /** Gives a value that is no boolean, for the check to refuse, or else `true` for a ticked box or a bare name. */
+  #checkbox(form: Fields, name: string): unknown {
+    const entries = form.entries(name);
+    // A form's hidden input says false, before or after the box. Of a plain name in a query the first value counts.
+    const values = (form.place === "form" || form.top ? entries : entries.slice(0, 1))
+      .map((it) => it === null || convertRaw(this.#plan(BOOLEAN).one, form.read(it)));
+    return values.find((it) => it && it !== true) ?? (values.includes(true) || undefined);
   }
 
   #nested(part: Part, fields: Fields, scope: Scope): unknown {
@@ -162,8 +179,11 @@ export class FormReader {
     const indexes = fields.keys.filter(Boolean).sort((one, other) => Number(one) - Number(other));
     const places = [...indexes.map((key) => [fields, key] as const), ...fields.each("").map((it) => [it, ""] as const)];
     if (places.length === 1 && fields.first("") === "") return [];
-    return places.map(([form, key], at) => this.#field(prefixItems?.[at] ?? items, form, key, !!prefixItems, scope))
-      .filter((item) => item !== undefined);
+    return places.map(([form, key], at) => {
+      const item = this.#field(prefixItems?.[at] ?? items, form, key, true, scope);
+      // A blank item keeps its place, for the check to refuse.
+      return item === undefined ? "" : item;
+    });
   }
 
   /** The data in multipart parts of a JSON type, where the schema takes neither them as files nor them as text. */

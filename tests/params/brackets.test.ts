@@ -40,7 +40,7 @@ test("brackets spell out lists and objects, in queries and forms alike", async (
     "ids[999999999999999]=1": { ids: [1] },
     "ids=1&ids[]=2": { ids: [1, 2] },
     "ids[]=": { ids: [] },
-    "ids[]=&ids[]=1": { ids: [1] },
+    "tags[]=&tags[]=a": { tags: ["", "a"] },
     "tags[]=a,b&tags[]=c": { tags: ["a,b", "c"] },
     "point[0]=1.5&point[1]=on": { point: [1.5, true] },
     "guests[0][name]=Ann&guests[1][name]=7&guests[1][age]=7": { guests: [{ name: "Ann" }, { name: "7", age: 7 }] },
@@ -90,6 +90,24 @@ test("brackets that do not fit are refused by name", async () => {
   for (const [text, name] of Object.entries(cases)) {
     assert.deepEqual((await refusal(400, `/?${text}`)).issues.map((issue) => issue.name), [name], text);
   }
+});
+
+test("a blank item is refused with or without brackets, unless it may be null", async () => {
+  for (const item of [t.Integer(), t.Integer({ default: 2 })]) {
+    const { refusal } = routeWith({ params: { ids: t.Array(item) } });
+    for (const text of ["ids=1&ids=&ids=3", "ids[]=1&ids[]=&ids[]=3", "ids[0]=1&ids[1]=&ids[2]=3"]) {
+      assert.deepEqual((await refusal(400, `/?${text}`)).issues.map((issue) => issue.name), ["ids[1]"], text);
+    }
+  }
+  const ids = t.Array(t.Nullable(t.Integer()));
+  assert.deepEqual(await everywhere("ids[]=1&ids[]=&ids[]=3", { ids }), { ids: [1, null, 3] });
+});
+
+test("an undeclared list in brackets is kept whole or refused", async () => {
+  const sent = asForm("tags[]=a&tags[]=b");
+  const open = [t.Object({}, { additionalProperties: true }), t.Record(t.String(), t.Unknown()), t.Any()];
+  for (const body of open) assert.deepEqual((await routeWith({ body }).args("/", sent)).body, { "tags[]": ["a", "b"] });
+  await routeWith({ body: t.Record(t.String(), t.String()) }).refusal(400, "/", sent);
 });
 
 test("an object that allows no other properties refuses them, but not the route's params", async () => {

@@ -23,15 +23,39 @@ test("a ticked checkbox wins over a hidden input of the same name", async () => 
   for (const on of [t.Boolean(), t.Optional(t.Nullable(t.Boolean()))]) {
     for (const [text, value] of Object.entries(cases)) {
       assert.deepEqual(await submitted({ on }, text), { on: value });
-      assert.deepEqual(await routeWith({ params: { on } }).args(`/?${text}`), { on: value });
     }
   }
   const on = param(t.Boolean(), { trueValue: "Y" });
-  assert.deepEqual(await routeWith({ params: { on } }).args("/?on=N&on=Y"), { on: true });
+  assert.deepEqual(await routeWith({ params: { on } }).args("/", { body: new URLSearchParams("on=N&on=Y") }), {
+    on: true,
+  });
   assert.deepEqual(await submitted({ n: t.Integer(), all: t.Array(t.Boolean()) }, "n=0&n=1&all=0&all=1"), {
     n: 0,
     all: [false, true],
   });
+});
+
+test("a checkbox refuses a value that is no boolean, wherever it stands", async () => {
+  for (const on of [t.Boolean(), t.Optional(t.Nullable(t.Boolean()))]) {
+    for (const spec of [{ params: { on } }, { body: t.Object({ on }) }]) {
+      for (const text of ["on=junk&on=true", "on=true&on=junk", "on=false&on=junk"]) {
+        await routeWith(spec).refusal(400, "/", { body: new URLSearchParams(text) });
+      }
+    }
+  }
+});
+
+test("a box that must be ticked may have a hidden input", async () => {
+  for (const text of ["on=false&on=true", "on=true&on=false"]) {
+    assert.deepEqual(await submitted({ on: t.Boolean({ const: true }) }, text), { on: true });
+  }
+});
+
+test("of a repeated boolean in a query the first value counts", async () => {
+  const { args, refusal } = routeWith({ params: { on: t.Boolean() } });
+  const cases = { "on=false&on=true": false, "on=true&on=false": true, "on=false&on": false, "on&on=false": true };
+  for (const [text, on] of Object.entries(cases)) assert.deepEqual(await args(`/?${text}`), { on }, text);
+  await refusal(400, "/?on=junk&on=true");
 });
 
 test("a bare name is true for a boolean, and blank for anything else", async () => {

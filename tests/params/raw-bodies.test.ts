@@ -21,7 +21,6 @@ test("a file may be the whole body, with its type and name", async () => {
   assert.deepEqual([body.name, body.type, await body.bytes()], ["a.png", "image/png", PNG]);
   assert.equal(await (await args("/", typed("text/plain", "abcd"))).body.text(), "abcd");
   assert.equal((await args("/", typed("image/png", ""))).body.size, 0);
-  assert.deepEqual(await (await args("/", { body: PNG })).body.bytes(), PNG);
   assert.deepEqual(await (await args("/", { json: { data: PNG.toBase64() } })).body.bytes(), PNG);
   const map = routeWith({ body: t.File({ mediaTypes: ["application/geo+json"] }) });
   assert.equal(await (await map.args("/", typed("application/geo+json", "{ }"))).body.text(), "{ }");
@@ -33,6 +32,14 @@ test("bytes may be the whole body, or be absent", async () => {
   assert.deepEqual(await args("/", { json: PNG.toBase64() }), { body: PNG });
   await refusal(422, "/", { method: "POST" });
   assert.deepEqual(await routeWith({ body: t.Nullable(t.Uint8Array()) }).args("/", typed("a/b", "")), { body: null });
+});
+
+test("a body with no type is JSON, for a file and for bytes too", async () => {
+  const untyped = (json) => ({ body: new TextEncoder().encode(json) });
+  const [file, bytes] = [routeWith({ body: t.File() }), routeWith({ body: t.Uint8Array() })];
+  assert.equal(await (await file.args("/", untyped('{"data":"aGk="}'))).body.text(), "hi");
+  assert.equal(text((await bytes.args("/", untyped('"aGk="'))).body), "hi");
+  await file.refusal(400, "/", { body: PNG });
 });
 
 test("a whole file keeps to its media types, its size and the limit on the body", async () => {
