@@ -137,7 +137,7 @@ function targetOf({ $defs }: JsonSchema, { $ref }: JsonSchema): JsonSchema | und
 }
 
 /** Keywords that are never published: TypeBox's functions, and what `vendors.ts` notes about a part. */
-const HIDDEN = ["~codec", "~refine", "~optional", "~rewritten", "~filled"];
+const HIDDEN = ["~codec", "~refine", "~optional", "~rewritten", "~opaque", "~filled"];
 
 /** TypeBox 1.x keeps its functions in properties that copying skips. */
 function withHiddenKeywords(schema: JsonSchema): JsonSchema {
@@ -240,6 +240,7 @@ function extrasOf(part: JsonSchema): Extras {
   const native = part.type === "string" && part.format === "binary" ? file : NATIVES[part.type as keyof typeof NATIVES];
   if (native) extras.native = native(part as never);
   if (part["~rewritten"]) extras.rewritten = part["~rewritten"] as JsonSchema;
+  if (part["~opaque"]) extras.opaque = true;
   if (part["~filled"]) extras.filled = part["~filled"] as string[];
   const refinements = part["~refine"] as { check(value: unknown): boolean; error(value: unknown): string }[];
   const { decode = (value) => value } = extras;

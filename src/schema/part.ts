@@ -23,6 +23,8 @@ export interface Extras {
   format?(text: string): boolean | undefined;
   /** True for a value that is checked, but never stripped. */
   open?: boolean;
+  /** True where a library has a type that JSON Schema cannot tell, so that an object there cannot be stripped. */
+  opaque?: boolean;
   /** The properties that an action always gets, which includes those that a default fills. */
   required?: readonly string[];
   /** The keys that a record keeps. Others are refused in an input, and dropped from a result. */

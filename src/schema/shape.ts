@@ -99,6 +99,7 @@ export class Shaper {
     if (kind === "array") return this.#list(part);
     if (kind === "union") return this.#union(part);
     if (kind === "intersection") return this.#refusingOthers(part, this.#intersection(part));
+    if (kind === "any" && this.pass === "output" && part["~extras"]?.opaque) return opaque;
     if (kind === "any" || kind === "not" || this.pass === "transform") return undefined;
     if (this.pass === "input") return kind === "number" ? toNumber : part["~extras"]?.native?.revive;
     if (kind === "never") return (value) => value === undefined ? value : this.#misfit(value, "no value");
@@ -141,6 +142,8 @@ export class Shaper {
       mayBeNull: pass === "output" && !requiredIn(part).includes(key) && !property["~extras"]?.encode,
     }));
     const otherPart = otherProperties(part);
+    // An input keeps a key that is not allowed, for the check to refuse.
+    const names = pass === "output" && !part["~extras"]?.keys && part.propertyNames as Part | undefined;
     // An absent `constructor` must not be found on the prototype.
     const bare = properties.some(({ inherited }) => inherited);
     // A transform is written for what the instance holds.
@@ -158,6 +161,7 @@ export class Shaper {
       }
       if (!otherPart) return shaped;
       for (const key of Object.keys(value)) {
+        if (names && !this.validator.test(names)(key)) continue;
         // A function such as `toJSON` could put back what has been stripped.
         const other = Object.hasOwn(declared, key) || typeof value[key] === "function" ? undefined : otherPart(key);
         if (other && value[key] !== undefined) setOwn(shaped, key, this.#apply(other, value[key], key));
@@ -359,6 +363,13 @@ function isSingle(value: unknown): boolean {
 function single(value: unknown): unknown {
   if (isSingle(value)) return value;
   throw new ShapeError("a single value, and not an object or a list");
+}
+
+function opaque(value: unknown): unknown {
+  if (value instanceof Blob || value instanceof Uint8Array || isSingle(value)) return value;
+  throw new ShapeError(
+    "a single value from a transform or a custom type, which cannot be stripped: pipe that into a schema",
+  );
 }
 
 /** Bytes stay bytes for a responder, and JSON writes them as they are read. */

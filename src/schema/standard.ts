@@ -1,9 +1,10 @@
 import { clip } from "../util/mod.ts";
 import type { Adapter, Decoder } from "./adapter.ts";
 import type { StandardSchema } from "./declared.ts";
+import { planDropped } from "./dropped.ts";
 import { type Fault, Invalid, type IssueCode, Pending, stepTo } from "./invalid.ts";
 import { adapterOver, alternativesOf, normalized, planRevival } from "./json-schema.ts";
-import { isData, membersOf, type Part } from "./part.ts";
+import type { Part } from "./part.ts";
 import { Shaper } from "./shape.ts";
 import { Validator } from "./validator.ts";
 import {
@@ -14,6 +15,7 @@ import {
   validateWithZod,
   withExactBounds,
   withoutEmptyProperties,
+  withoutLooseFormat,
 } from "./vendors.ts";
 import { allSchemas, type Draft, isSchema, type JsonSchema, mapDeep, omit } from "./walk.ts";
 
@@ -60,7 +62,10 @@ export function standardAdapter(schema: StandardSchema): Adapter {
   function convert(direction: Direction): JsonSchema {
     const libraryOptions = CONVERTER_OPTIONS[vendor]?.(direction);
     const json = jsonSchema![direction]({ target: "draft-2020-12", libraryOptions });
-    return mapDeep(json, vendor === "arktype" ? withoutEmptyProperties : withExactBounds);
+    return mapDeep(
+      json,
+      vendor === "arktype" ? (it) => withoutLooseFormat(withoutEmptyProperties(it)) : withExactBounds,
+    );
   }
   const isNoted = vendor === "zod" || vendor === "valibot";
   const note = alternativesOf(schemaFor("input")).find((part) => "~optional" in part);
@@ -71,7 +76,7 @@ export function standardAdapter(schema: StandardSchema): Adapter {
     options: vendor === "zod" ? optionsInZod(schema) : undefined,
     decodesAbsent: true,
     assertUsable: (name, direction) => {
-      if (direction === "input" || !losesShape(schemaFor("input"), schemaFor("output"))) return;
+      if (direction === "input" || !losesShape(schemaFor("input"), schemaFor("output"), isNoted)) return;
       throw new TypeError(
         `a transform in "${name}" gives an unknown type, which cannot be stripped: pipe that into a schema`,
       );
@@ -81,10 +86,15 @@ export function standardAdapter(schema: StandardSchema): Adapter {
   };
 }
 
-/** True if an object or a list comes out as a value of any type, so that a result would be sent whole. */
-function losesShape(input: JsonSchema, output: JsonSchema): boolean {
+/**
+ * True if a value comes out as one of any type, so that a result would be sent whole. Where the library has noted such
+ * a place, what comes of a single value is left to be judged in each result.
+ */
+function losesShape(input: JsonSchema, output: JsonSchema, isNoted: boolean): boolean {
   if (["type", "$ref", "anyOf", "oneOf", "allOf", "enum", "const", "not"].every((it) => !(it in output))) {
-    return allSchemas(input).some(({ type, $ref }) => type === "object" || type === "array" || $ref);
+    return allSchemas(input).some(({ type, $ref }) =>
+      type === "object" || type === "array" || $ref || type && !isNoted
+    );
   }
   const inner = (schema: JsonSchema) => {
     const { properties, $defs, anyOf, oneOf, allOf, prefixItems, items, additionalProperties } = schema;
@@ -93,7 +103,7 @@ function losesShape(input: JsonSchema, output: JsonSchema): boolean {
   const outputs = inner(output);
   return inner(input).some((group, at) =>
     Object.entries(group ?? {}).some(([key, before]) =>
-      isSchema(before) && isSchema(outputs[at]?.[key]) && losesShape(before, outputs[at][key])
+      isSchema(before) && isSchema(outputs[at]?.[key]) && losesShape(before, outputs[at][key], isNoted)
     )
   );
 }
@@ -129,38 +139,21 @@ function planDecode(schema: StandardSchema, validator: Validator): Decoder {
   // An unknown library does not say where it rewrites.
   const mayFitLater = rewrites || !Object.hasOwn(CONVERTER_OPTIONS, standard.vendor);
   const fitsAsSent = asSent.test(asSent.root);
-  const conclude = (sent: unknown, { value, issues }: Result) => {
+  const dropped = planDropped(asSent);
+  const conclude = (json: unknown, sent: unknown, { value, issues }: Result) => {
     if (issues) return new Invalid(faultsOf(issues, asSent.faults(sent), rewrites ? validator.faults(sent) : []));
+    const lost = dropped?.after(json, value);
+    if (lost) return lost;
     if (sent === undefined || fitsAsSent(sent) || mayFitLater && validator.test(validator.root)(value)) return value;
     return new Invalid(asSent.faults(sent));
   };
-  const findDropped = planDropped(asSent);
   return (json) => {
-    const dropped = findDropped?.(json);
-    if (dropped) return dropped;
+    const misfit = dropped?.before(json);
+    if (misfit) return misfit;
     const sent = prepare && json !== undefined ? prepare(json) : json;
     const result = validate(sent);
-    if (!(result instanceof Promise)) return conclude(sent, result as Result);
-    return new Pending(result.then((settled) => conclude(sent, settled)));
-  };
-}
-
-/** True if stripping has refused a part of the value, of which the library can then say nothing useful. */
-function holdsMisfit(value: unknown): boolean {
-  return typeof value === "function" ||
-    (Array.isArray(value) || isData(value)) && Object.values(value).some(holdsMisfit);
-}
-
-/** A library takes any member of a union that fits, and so would drop a bad value that was sent for another. */
-function planDropped(validator: Validator): ((json: unknown) => Invalid | undefined) | undefined {
-  const hasFields = (member: Part) =>
-    membersOf(validator.resolve(member)).some((it) => it.properties ?? it.allOf ?? it.items ?? it.additionalProperties);
-  const isChoice = ({ anyOf = [] }: Part) => anyOf.filter(hasFields).length > 1;
-  if (!allSchemas(validator.root).some(isChoice)) return undefined;
-  const shape = new Shaper(validator, "input").plan(validator.root);
-  return (json) => {
-    const shaped = shape?.(json);
-    return holdsMisfit(shaped) ? new Invalid(validator.faults(shaped)) : undefined;
+    if (!(result instanceof Promise)) return conclude(json, sent, result as Result);
+    return new Pending(result.then((settled) => conclude(json, sent, settled)));
   };
 }
 

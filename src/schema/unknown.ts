@@ -1,6 +1,7 @@
 import { parseIfJson } from "../http/mod.ts";
 import { stepTo } from "./invalid.ts";
-import { conditionsOf, isData, kindOf, otherProperties, type Part, requiredIn } from "./part.ts";
+import { conditionsOf, isData, kindOf, membersOf, otherProperties, type Part, requiredIn } from "./part.ts";
+import { Shaper } from "./shape.ts";
 import type { Validator } from "./validator.ts";
 import { allSchemas } from "./walk.ts";
 
@@ -24,9 +25,23 @@ export function planUnknown(validator: Validator, jsonDepth: number | undefined)
   if (!allSchemas(validator.root).some((part) => part.properties)) return undefined;
   const root = new Place(validator, [validator.root]);
   return (given, path, found) => {
-    const value = typeof given === "string" && jsonDepth ? parseIfJson(given, jsonDepth, false) : given;
-    root.search(value, [path], found);
+    // In a list, each item has the whole depth to itself.
+    const value = typeof given === "string" && jsonDepth ? parseIfJson(given, jsonDepth + 1, false) : given;
+    root.search(value !== given && isLoneItem(validator, value) ? [value] : value, [path], found);
   };
+}
+
+/** True if an object that was sent as text is read as the only item of a list. */
+function isLoneItem(validator: Validator, value: unknown): boolean {
+  const members = membersOf(validator.resolve(validator.root)).map(validator.resolve);
+  const list = members.find((member) => kindOf(member) === "array");
+  if (!list || !isData(value)) return false;
+  const shaper = new Shaper(validator, "input");
+  const takes = (member: Part) => {
+    const sent = member === list ? [value] : value;
+    return validator.test(member)(shaper.plan(member)?.(sent) ?? sent);
+  };
+  return (members.find(takes) ?? list) === list;
 }
 
 /** The schemas that apply at one place in a value. What follows from them alone is worked out once. */

@@ -1,14 +1,15 @@
 // What the Standard Schema interface leaves to each library: how to convert what JSON Schema has no word for.
 import type { StandardSchema } from "./declared.ts";
 import { PARAM_OPTIONS, type ParamOptions } from "./t.ts";
-import { type Draft, mapValues } from "./walk.ts";
+import { type Draft, mapValues, omit } from "./walk.ts";
 
 type Direction = "input" | "output";
 
 /**
  * The options for a library's converter. They have it write dates, big integers and files as `t` does, and leave two
  * notes on a part: `~optional` if it may be absent, and `~rewritten` if the library changes a value before checking
- * it, as trimming does. The latter holds the keywords that the library does not check.
+ * it, as trimming does. The latter holds the keywords that the library does not check. In a result, `~opaque` marks a
+ * custom type or what a transform gives.
  */
 export const CONVERTER_OPTIONS: Readonly<Record<string, (direction: Direction) => Draft>> = { zod, valibot, arktype };
 
@@ -36,6 +37,10 @@ function bound(keyword: string, value: unknown): Draft {
 export function withExactBounds(part: Draft): Draft {
   if (part.type !== "bigint") return part;
   return mapValues(part, (value, keyword) => /imum$/.test(keyword) ? BigInt(value as string) : value);
+}
+
+function matches(pattern: unknown, text: string): boolean {
+  return pattern !== undefined && new RegExp(pattern as string | RegExp).test(text);
 }
 
 function refuse(type: string): never {
@@ -77,7 +82,11 @@ function zod(direction: Direction): Draft {
     for (const part of [json, ...json.allOf as Draft[] ?? []]) {
       if (flagged.some(({ source }) => source === part.pattern)) delete part.pattern;
     }
+    // Zod takes fractions of a second in a duration, and any letters in some addresses. JSON Schema does not.
+    const isUnicode = (it: ZodSchema) => it._zod.def.format === "email" && matches(it._zod.def.pattern, "é@example.fr");
+    if (json.format === "duration" && json.pattern || [schema, ...checks].some(isUnicode)) delete json.format;
     if (direction === "output") {
+      if (type === "custom" || type === "transform") json["~opaque"] = true;
       // Results are stripped, so saying this would only make a new property a breaking change.
       if (type === "object" && !def.catchall) delete json.additionalProperties;
       return;
@@ -152,6 +161,8 @@ function valibot(direction: Direction): Draft {
         NATIVES[schema.class?.name.toLowerCase() ?? type],
         type === "loose_object" && { additionalProperties: true },
         /^(optional|exact_optional|nullish|undefinedable)$/.test(type) && { "~optional": true },
+        direction === "output" && /^(custom|instance|any|unknown)$/.test(type) &&
+          { "~opaque": type === "custom" || type === "instance" },
         "fallback" in schema && { "~rewritten": {} },
       );
     },
@@ -166,16 +177,16 @@ function valibot(direction: Direction): Draft {
       if (type === "mime_type") Object.assign(json, { mediaTypes: requirement, contentMediaType: undefined });
       if (type === "regex" && /[ims]/.test((requirement as RegExp).flags)) delete json.pattern;
       // Valibot's has no offset, which JSON Schema's requires.
-      if (type === "iso_date_time") delete json.format;
+      if (type === "iso_date_time" || type === "iso_time") delete json.format;
       if (kind !== "transformation" || /^(brand|flavor|readonly)$/.test(type)) return json;
       if (direction === "input") return Object.assign(json, { "~rewritten": {} });
       if (type === "to_date" || type === "to_bigint") return NATIVES[type.slice(3)];
-      return CHANGES_TYPE.test(type) ? {} : json;
+      return CHANGES_TYPE.test(type) ? { "~opaque": true } : json;
     },
   };
 }
 
-function arktype(): Draft {
+function arktype(direction: Direction): Draft {
   type Context = { base: Draft; domain?: string; proto?: { name: string }; after?: Date; before?: Date };
   const native = ({ base }: Context, name = "") => ({ ...base, ...NATIVES[name.toLowerCase()] ?? refuse(name) });
   return {
@@ -188,9 +199,14 @@ function arktype(): Draft {
       domain: (context: Context) => native(context, context.domain),
       proto: (context: Context) => native(context, context.proto?.name),
       // A rule that has no keyword, such as `narrow`, is still run by ArkType.
-      default: ({ base }: Context) => base,
+      default: ({ base }: Context) => direction === "output" ? { ...base, "~opaque": true } : base,
     },
   };
+}
+
+/** ArkType calls its ISO dates `date-time`, though they need no time. */
+export function withoutLooseFormat(part: Draft): Draft {
+  return part.format === "date-time" && matches(part.pattern, "2020-01-01") ? omit(part, ["format"]) : part;
 }
 
 /** ArkType's `object` takes any properties, and would be stripped of all if it listed none. */

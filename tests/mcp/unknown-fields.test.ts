@@ -19,11 +19,11 @@ const Ticket = t.Partial(t.Object({
   open: t.Object({ a: text }, { additionalProperties: true }),
 }));
 
-function setUp(strict, body = Ticket) {
+function setUp(strict, body = Ticket, filter = t.Optional(t.Object({ state: text }))) {
   const ran = [];
   @Base("/tickets")
   class Tickets extends Controller {
-    @Post("/", { params: { filter: t.Optional(t.Object({ state: text })) }, body })
+    @Post("/", { params: { filter }, body })
     update(args) {
       ran.push(args);
     }
@@ -80,6 +80,19 @@ test("without strict the call runs, and its result names what was ignored", asyn
   }
   assert.equal(ran.length, UNKNOWN.length);
   assert.match((await client.data("list_toolboxes", { page: 2 })).ignored, /"page"/);
+});
+
+test("unknown fields are found in an object that is sent as text for a list", async () => {
+  const args = { body: {}, filter: '{"stat":"a"}' };
+  const list = t.Array(t.Object({ state: text }));
+  for (const filter of [list, t.Nullable(list), z.array(z.object({ state: z.string().optional() }))]) {
+    const { client, ran } = setUp(true, Ticket, filter);
+    assert.match((await client.call("tickets_update", args)).content[0].text, /not run.*"filter\[0\]\.stat"/);
+    assert.deepEqual(ran, []);
+    await client.call("tickets_update", { body: {}, filter: '{"state":"a"}' });
+    assert.deepEqual(ran[0].filter, [{ state: "a" }]);
+    assert.match((await setUp(false, Ticket, filter).client.data("tickets_update", args)).ignored, /filter\[0\]\.stat/);
+  }
 });
 
 test("unknown fields are found in Zod and in plain JSON Schema", async () => {
