@@ -33,13 +33,13 @@ const MAX_SELECTED = 100;
 const MAX_FIELD_LENGTH = 200;
 
 const FINDERS = { list_toolboxes: listToolboxes, open_toolbox: openToolbox, search_tools: searchTools };
-const META_ARGUMENTS: Readonly<Record<MetaToolName, readonly string[]>> = {
-  list_toolboxes: [],
-  open_toolbox: ["name", "cursor"],
-  search_tools: ["query"],
-  call_read_only: ["name", "arguments", "select"],
-  call_tool: ["name", "arguments", "select"],
+const FINDER_ARGUMENTS = {
+  list_toolboxes: new Set<string>(),
+  open_toolbox: new Set(["name", "cursor"]),
+  search_tools: new Set(["query"]),
 };
+const PROXY_ARGUMENTS = new Set(["name", "arguments"]);
+const PROXY_ARGUMENTS_WITH_SELECT = new Set([...PROXY_ARGUMENTS, "select"]);
 
 /** `tools/call`, of one of the server's own tools or of a route. */
 export function callTool(request: McpRequest): MaybePromise<Result> {
@@ -48,11 +48,8 @@ export function callTool(request: McpRequest): MaybePromise<Result> {
   if (!isObject(args)) throw invalidParams('Expected "arguments" to be an object');
   const { tools, metaTools } = request.catalogue;
   if (tools.has(name) || !metaTools.includes(name)) return runTool(request, name, args);
-  const known = META_ARGUMENTS[name].filter((key) => key !== "select" || request.settings.select);
-  const unknown = unknownNames(args, new Set(known));
-  if (name === "call_read_only" || name === "call_tool") {
-    return callByProxy(request, args, name === "call_read_only", unknown);
-  }
+  if (name === "call_read_only" || name === "call_tool") return callByProxy(request, args, name === "call_read_only");
+  const unknown = unknownNames(args, FINDER_ARGUMENTS[name]);
   if (unknown.length > 0 && request.isStrict) return errorResult(refusalOf(unknown));
   return andThen<Result, Result>(FINDERS[name](request, args), (result) => {
     const notice = unknown.length > 0 && { type: "text", text: JSON.stringify({ ignored: listed(unknown) }) };
@@ -60,12 +57,7 @@ export function callTool(request: McpRequest): MaybePromise<Result> {
   });
 }
 
-function callByProxy(
-  request: McpRequest,
-  given: JsonObject,
-  readsOnly: boolean,
-  unknown: UnknownField[],
-): MaybePromise<Result> {
+function callByProxy(request: McpRequest, given: JsonObject, readsOnly: boolean): MaybePromise<Result> {
   const { name } = given;
   if (typeof name !== "string") {
     return errorResult('Expected "name" to be the name of a tool, as open_toolbox gives it');
@@ -75,6 +67,7 @@ function callByProxy(
   if (stray) return errorResult(`Cannot use ${quoted(stray)} here: put the tool's arguments inside "arguments"`);
   const args = parseLoosely(request, given.arguments) ?? EMPTY;
   if (!isObject(args)) return errorResult('Expected "arguments" to be an object that fits the tool\'s inputSchema');
+  const unknown = unknownNames(given, request.settings.select ? PROXY_ARGUMENTS_WITH_SELECT : PROXY_ARGUMENTS);
   const select = request.settings.select ? parseLoosely(request, given.select) ?? undefined : undefined;
   if (select === undefined || isFieldList(select)) return runTool(request, name, args, { readsOnly, select, unknown });
   return errorResult(
