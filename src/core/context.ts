@@ -8,8 +8,9 @@ import {
   resolveForwarding,
   type ServerSocket,
 } from "../http/mod.ts";
-import { logError, type Logger } from "../util/mod.ts";
+import { logError, type Logger, type MaybePromise } from "../util/mod.ts";
 import type { RunInContext, ServerAdapter } from "./adapter.ts";
+import type { Caller } from "./caller.ts";
 import type { CallLabel, RequestContext } from "./middleware.ts";
 import type { Settings } from "./settings.ts";
 import type { ActionInfo } from "./table.ts";
@@ -37,6 +38,14 @@ export class Context {
   action: ActionInfo | undefined;
   captures: readonly string[] = NONE;
   captureNames: readonly string[] = NONE;
+
+  // Set by guards.
+  caller: Caller | undefined;
+  /** Told the status of the route's response, which waits for them. */
+  onStatus: ((status: number) => MaybePromise<void>)[] | undefined;
+
+  /** The last error that was answered, whether by `@Rescue` or as a problem document. */
+  error: unknown;
 
   // Set by the controller, and applied to its response.
   pendingResponse: PendingResponse | undefined;
@@ -97,7 +106,11 @@ export class Context {
 
   /** Forgets what a controller set, for middleware that passes the request on a second time. */
   restart(): void {
-    this.pendingResponse = this.openSession = undefined;
+    this.pendingResponse =
+      this.openSession =
+      this.caller =
+      this.error =
+        undefined;
     this.onSocket = this.inActionContext = undefined;
     this.notModified = false;
   }

@@ -1,16 +1,15 @@
 import { HttpError, isOwnOrigin, isWrite, redirect } from "../http/mod.ts";
 import type { Context } from "./context.ts";
+import type { Guard, Requirement } from "./policy.ts";
 import type { Settings } from "./settings.ts";
 import type { ActionInfo } from "./table.ts";
 
-/** A check of who may call an operation, before any filter. Like a filter, it throws or gives a response to refuse. */
-export type Guard = (context: Context) => Response | undefined | Promise<Response | undefined>;
-
-export function guardsFor(action: ActionInfo, settings: Settings): Guard[] {
+export function guardsFor(action: ActionInfo, settings: Settings, requirements: readonly Requirement[]): Guard[] {
   return [
     ...action.forceTls ? [requireTls] : [],
     ...action.kind === "socket" ? [requireUpgrade, requireOwnOrigin] : [],
     ...settings.session && isWrite(action.verb) ? [requireOwnOriginForSession] : [],
+    ...requirements.map(({ guard }) => guard),
   ];
 }
 

@@ -11,9 +11,10 @@ import { andThen, isThenable, type MaybePromise } from "../util/mod.ts";
 import { BodyReader } from "./body.ts";
 import type { Context } from "./context.ts";
 import { refusalOf, runAround, type Step } from "./filters.ts";
-import { type Guard, guardsFor } from "./guards.ts";
+import { guardsFor } from "./guards.ts";
 import { ActionReader, type Arguments, type InputSource, ParamsReader } from "./input.ts";
 import type { Operation } from "./operation.ts";
+import type { Guard, Requirement } from "./policy.ts";
 import { problemFor } from "./problem.ts";
 import { type AnyResponse, endingOnShutdown, Renderer, TextResponse } from "./response.ts";
 import type { Settings } from "./settings.ts";
@@ -41,7 +42,12 @@ export class OperationHandler {
   readonly #reader: ActionReader;
   readonly #renderer: Renderer;
 
-  constructor(operation: Operation, settings: Settings, resultFilters?: ReadonlyMap<string, ResultFilter>) {
+  constructor(
+    operation: Operation,
+    settings: Settings,
+    requirements: readonly Requirement[],
+    resultFilters?: ReadonlyMap<string, ResultFilter>,
+  ) {
     const { info, codecs, methods } = operation;
     const stepFor = ({ method, params }: Pick<FilterInfo, "method" | "params">): Step => ({
       label: `${info.controller.className}.${method}`,
@@ -51,7 +57,7 @@ export class OperationHandler {
     const filters = (kind: FilterInfo["kind"]) => info.filters.filter((filter) => filter.kind === kind).map(stepFor);
 
     this.#operation = operation;
-    this.#guards = guardsFor(info, settings);
+    this.#guards = guardsFor(info, settings, requirements);
     this.#before = filters("before");
     this.#around = filters("around");
     this.#after = filters("after");
@@ -124,6 +130,7 @@ export class OperationHandler {
       context.pendingResponse?.forgetContent(error instanceof HttpError ? error.status : 500);
       return problemFor(context, error);
     };
+    context.error = error;
     if (context.settings.strict) addCodes(error);
     let rescue;
     for (let link = error; instance && !rescue && link instanceof Object; link = Object.getPrototypeOf(link)) {
@@ -164,8 +171,14 @@ function acceptSocket(context: Context, run: (socket: ServerSocket) => unknown):
   return new Response(null, { status: 101 });
 }
 
-/** Saves the session, and adds the cookies and headers that the controller set. Never throws or rejects. */
+/** Tells the guards that asked, saves the session, and adds what the controller set. Never throws or rejects. */
 function finish(context: Context, response: AnyResponse): MaybePromise<AnyResponse> {
+  const { onStatus } = context;
+  if (onStatus) {
+    context.onStatus = undefined;
+    return Promise.all(onStatus.map((listener) => Promise.try(listener, response.status)))
+      .catch((error) => context.report(error)).then(() => finish(context, response));
+  }
   if (!context.openSession) return withPendingHeaders(context, response);
   return context.openSession.save(context.response.cookies).then(() => response, (error) => {
     discardBody(response);

@@ -9,7 +9,9 @@ export {
   type Upgrade,
 } from "./adapter.ts";
 export { type App, buildApp, type MethodName, pipelineOf } from "./app.ts";
+export * from "./backend.ts";
 export { type Call, CALL_ACCEPT, CallContext, Text } from "./call.ts";
+export * from "./caller.ts";
 export { Context } from "./context.ts";
 export { contextOf, Controller, type ControllerClass } from "./controller.ts";
 export {
@@ -22,6 +24,7 @@ export {
 } from "./description.ts";
 export { type InputSource, Json } from "./input.ts";
 export { type CallLabel, type FetchHandler, httpOnly, type Middleware, type RequestContext } from "./middleware.ts";
+export * from "./observer.ts";
 export {
   defineGroup,
   type Implementation,
@@ -34,12 +37,13 @@ export { isImplied, type Params } from "./params.ts";
 export { inputFor, paramText, pathFor } from "./path-for.ts";
 export { formatPattern, formsOf, joinPath, parsePattern } from "./pattern.ts";
 export { Pipeline } from "./pipeline.ts";
+export { type Guard, POLICY, type Policy, type Refusal, type Requirement } from "./policy.ts";
 export { problemFor } from "./problem.ts";
 export { BinaryBody, rawBody } from "./raw-body.ts";
 export { type AnyResponse, TextResponse, toResponse } from "./response.ts";
 export { resultSchema, sentSchema } from "./result-schema.ts";
 export { ANY_VERB } from "./router.ts";
-export { type AppOptions, type GivenOptions, type Limits, resolveSettings } from "./settings.ts";
+export { type AppOptions, type GivenOptions, type Limits, resolveSettings, type Settings } from "./settings.ts";
 export { streamFor } from "./stream.ts";
 export { takesResponseSchema } from "./strict-results.ts";
 export type {

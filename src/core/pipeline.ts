@@ -1,4 +1,4 @@
-import { discardBody, editable, HttpError, mergeHeaders } from "../http/mod.ts";
+import { editable, HttpError, mergeHeaders } from "../http/mod.ts";
 import type { MaybePromise } from "../util/mod.ts";
 import { fetchAdapter, type ServerAdapter } from "./adapter.ts";
 import { type Call, CallContext } from "./call.ts";
@@ -8,11 +8,13 @@ import { DescriptionStore } from "./description-store.ts";
 import { OperationHandler } from "./handler.ts";
 import { type InputSource, RequestSource } from "./input.ts";
 import { type Middleware, seesCalls } from "./middleware.ts";
-import type { Operation, OperationGroup } from "./operation.ts";
+import { type Operation, type OperationGroup, settingUp } from "./operation.ts";
 import { formatPattern, parsePattern } from "./pattern.ts";
+import { type Refusal, type Requirement, requirementsOf } from "./policy.ts";
 import { problemFor } from "./problem.ts";
 import { type AnyResponse, TextResponse, toResponse } from "./response.ts";
 import { Router } from "./router.ts";
+import { send } from "./send.ts";
 import type { Settings } from "./settings.ts";
 import { resultFilters } from "./strict-results.ts";
 import type { ActionInfo, RouteTable } from "./table.ts";
@@ -29,6 +31,7 @@ export class Pipeline {
   readonly mounted: Map<symbol, unknown[]> = new Map();
   readonly #router = new Router<Route>();
   readonly #routes = new Map<ActionInfo, Route>();
+  readonly #requirements = new Map<ActionInfo, readonly Requirement[]>();
   readonly #plainRoutes: RouteTable["plainRoutes"][number][] = [];
   /** The operations whose results are filtered by the description. */
   readonly #filtered: ActionInfo[] = [];
@@ -140,18 +143,21 @@ export class Pipeline {
 
   #add(operation: Operation): void {
     const { info } = operation;
+    const requirements = settingUp(info.controller.className, info.name, () => requirementsOf(info, this.settings));
+    if (requirements.length > 0) this.#requirements.set(info, requirements);
     // Planned at its first request, so that start-up does not pay for routes that nobody calls.
     let handler: OperationHandler | undefined;
     const route: Route = this.settings.strict && !operation.delegates
-      ? this.#strictRoute(operation)
-      : (context, source) => (handler ??= new OperationHandler(operation, this.settings)).handle(context, source);
+      ? this.#strictRoute(operation, requirements)
+      : (context, source) =>
+        (handler ??= new OperationHandler(operation, this.settings, requirements)).handle(context, source);
     this.#routes.set(info, route);
     if (info.kind === "unrouted") return;
     this.#router.add(info.verb, info.segments, route, `${info.controller.className}.${info.name}`);
   }
 
   /** A route that runs nothing until the description says what it may send, and is planned again if that is replaced. */
-  #strictRoute(operation: Operation): Route {
+  #strictRoute(operation: Operation, requirements: readonly Requirement[]): Route {
     this.#filtered.push(operation.info);
     let planned: Description | undefined;
     let handler: OperationHandler;
@@ -162,7 +168,12 @@ export class Pipeline {
       }
       try {
         if (description !== planned) {
-          handler = new OperationHandler(operation, this.settings, resultFilters(operation.info, description));
+          handler = new OperationHandler(
+            operation,
+            this.settings,
+            requirements,
+            resultFilters(operation.info, description),
+          );
         }
         planned = description;
       } catch (error) {
@@ -184,6 +195,11 @@ export class Pipeline {
     };
     this.#router.add(verb, segments, route, "a plain route");
     this.#plainRoutes.push({ verb, path: formatPattern(segments) });
+  }
+
+  /** The errors with which an action's guards can refuse a request. */
+  refusalsOf(action: ActionInfo): Refusal[] {
+    return this.#requirements.get(action)?.flatMap(({ refusals }) => refusals) ?? [];
   }
 
   hasRouteAt(path: string): boolean {
@@ -211,32 +227,4 @@ function match(router: Router<Route>, context: Context): Route | undefined {
 
 function forMiddleware(context: Context, response: AnyResponse): Response {
   return response instanceof TextResponse ? toResponse(response, context) : editable(response);
-}
-
-/** The last step of a request: gives the `Response` that the server sends. It never throws. */
-function send(context: Context, answer: AnyResponse): Response {
-  const { adapter, onSocket } = context;
-  let response: Response;
-  try {
-    response = toResponse(answer, context);
-    if (onSocket && response.status === 101) {
-      return adapter.upgrade!(context.received!, context.connection, {
-        headers: response.headers,
-        inContext: context.inActionContext!,
-        open: onSocket,
-        report: (error) => context.report(error),
-      });
-    }
-    if (context.method === "HEAD") {
-      discardBody(response);
-      response = new Response(null, response);
-    }
-  } catch (error) {
-    response = toResponse(problemFor(context, error));
-  }
-  if (!adapter.closing) return response;
-  // Tells the client or proxy to send no further request on this connection.
-  response = editable(response);
-  response.headers.set("connection", "close");
-  return response;
 }

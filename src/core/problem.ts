@@ -4,6 +4,7 @@ import { TextResponse } from "./response.ts";
 
 /** Answers an error as RFC 9457 has it. Anything but an `HttpError` is logged, and hidden outside development. */
 export function problemFor(context: Context, error: unknown): TextResponse {
+  context.error = error;
   if (error instanceof HttpError) {
     const issues = error instanceof InvalidParamError || error instanceof MissingParamError ? error.issues : undefined;
     return problem(error.status, { detail: error.detail, issues }, error.headers && new Headers(error.headers));

@@ -7,8 +7,10 @@ import {
   type SessionOptions,
 } from "../http/mod.ts";
 import { checkOptions, is, type Logger, type Rules } from "../util/mod.ts";
+import { type Backend, resolveBackend } from "./backend.ts";
 import type { Description } from "./description.ts";
 import type { Middleware } from "./middleware.ts";
+import { type Observer, resolveObservers } from "./observer.ts";
 
 /** How much one request may hold. */
 export interface Limits {
@@ -54,6 +56,10 @@ export interface AppOptions {
   readonly publicUrl?: string | URL;
   /** Other origins whose pages may open WebSockets and write with the session cookie. `"*"` is any. */
   readonly allowedOrigins?: readonly string[] | "*";
+  /** They see each call start and end, for traces, metrics, an audit log or an error tracker. */
+  readonly observers?: readonly Observer[];
+  /** Holds what the instances of the app share, such as rate limits. The default is this process's memory. */
+  readonly backend?: Backend;
 }
 
 /** @internal The options as they may be written: `false` is left out of the middleware, as in `[isDev && log, guard]`. */
@@ -77,6 +83,8 @@ export interface Settings {
   /** The path of `publicUrl`, which a proxy takes off before the app sees a request. Empty if there is none. */
   readonly publicPath: string;
   readonly allowedOrigins: OriginList;
+  readonly observers: readonly Observer[];
+  readonly backend: Backend | undefined;
 }
 
 const RULES: Rules<AppOptions & { controllers: unknown; services: unknown }> = {
@@ -95,6 +103,8 @@ const RULES: Rules<AppOptions & { controllers: unknown; services: unknown }> = {
   trustProxy: is.anything,
   publicUrl: is.location,
   allowedOrigins: is.either(is.texts, is.text),
+  observers: is.list,
+  backend: is.object,
 };
 
 const MIB = 1024 * 1024;
@@ -126,6 +136,8 @@ export function resolveSettings(options: GivenOptions & { readonly services?: un
     publicUrl,
     publicPath: publicUrl?.pathname.replace(/\/$/, "") ?? "",
     allowedOrigins: new OriginList(options.allowedOrigins ?? [], "allowedOrigins"),
+    observers: resolveObservers(options.observers ?? []),
+    backend: resolveBackend(options.backend),
   };
 }
 

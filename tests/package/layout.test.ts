@@ -10,13 +10,15 @@ const LEVELS = [
   ["util", "yaml"],
   ["http", "schema"],
   ["core"],
-  ["controller", "middleware", "openapi", "mcp", "runtime"],
+  ["controller"],
+  ["auth", "rate-limit"],
+  ["middleware", "openapi", "mcp", "runtime", "telemetry"],
   ["bridges/elysia", "redis"],
   ["tooling/check", "tooling/cli", "tooling/describe", "tooling/init", "tooling/preview", "tooling/testing"],
 ];
 
 /** The only imports between folders of one level. */
-const ARROWS = ["mcp -> controller", "schema -> http", "tooling/check -> tooling/describe"];
+const ARROWS = ["schema -> http", "tooling/check -> tooling/describe"];
 
 const files = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).filter((it) => it.endsWith(".ts"));
 const folderOf = (file) => LEVELS.flat().find((folder) => file.startsWith(`${folder}/`));
