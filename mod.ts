@@ -20,12 +20,13 @@
  */
 
 // The app.
-export { createApp } from "./src/controller/mod.ts";
+export { createApp, type Group, group, type GroupMember, type GroupOptions } from "./src/controller/mod.ts";
 export type {
   App,
   AppOptions,
   ControllerDescription,
   Description,
+  InGroup,
   Limits,
   MethodDescription,
   ResultDescription,
@@ -70,6 +71,7 @@ export type { ServerSocket, ServerSocketEvents } from "./src/http/mod.ts";
 
 // Middleware and plain routes.
 export { type CallLabel, type FetchHandler, httpOnly, type Middleware, type RequestContext } from "./src/core/mod.ts";
+export { type ContextKey, contextKey } from "./src/core/mod.ts";
 
 // The route table.
 export type {

@@ -5,6 +5,7 @@ import {
   type ControllerClass,
   defineGroup,
   type GivenOptions,
+  GROUP_MIDDLEWARE,
   type OperationDefinition,
   type OperationGroup,
   resolveSettings,
@@ -12,6 +13,7 @@ import {
 } from "../core/mod.ts";
 import { checkOptions, is } from "../util/mod.ts";
 import { type Declaration, defaultControllerName, type Scope } from "./declarations.ts";
+import { type ClassesIn, type Group, type GroupMember, membersOf } from "./group.ts";
 import { annotationsOf, inScope, type Lineage, lineageOf } from "./lineage.ts";
 
 /** A function that takes a controller's services. A union of these gives their intersection. */
@@ -27,18 +29,20 @@ const FILTER_ORDER = ["before", "around", "after"];
 const METHOD_NAMES = { ...is.texts, wanted: '"only" and "except" as lists of method names' };
 
 /** Builds an app from its controllers. Any mistake in their set-up throws here. */
-export function createApp<const Classes extends readonly ControllerClass[]>(
-  options: GivenOptions & { readonly controllers: Classes } & NoInfer<ServicesOption<Classes[number]>>,
+export function createApp<const Classes extends readonly (ControllerClass | Group)[]>(
+  options: GivenOptions & { readonly controllers: Classes } & NoInfer<ServicesOption<ClassesIn<Classes[number]>>>,
 ): App {
   const settings = resolveSettings(options);
-  const classes: readonly ControllerClass[] = options.controllers;
-  if (!Array.isArray(classes)) throw new TypeError(`Cannot create the app: give "controllers" as a list of classes`);
-  const lineages = classes.map(lineageOf);
+  if (!Array.isArray(options.controllers)) {
+    throw new TypeError(`Cannot create the app: give "controllers" as a list of classes`);
+  }
+  const members = membersOf(options.controllers);
+  const lineages = members.map((member) => lineageOf(member.class));
   checkScopes(lineages);
-  return buildApp(settings, lineages.map((lineage, at) => groupOf(classes[at], lineage)));
+  return buildApp(settings, lineages.map((lineage, at) => operationsOf(members[at], lineage)));
 }
 
-function groupOf(Class: ControllerClass, lineage: Lineage): OperationGroup {
+function operationsOf({ class: Class, prefix, names, middleware }: GroupMember, lineage: Lineage): OperationGroup {
   const { base, actions, codecs } = lineage;
   const name = base?.name ?? defaultControllerName(Class.name);
   if (!name) throw new TypeError("Cannot serve a controller without a name: give it one with @Base(path, { name })");
@@ -50,17 +54,23 @@ function groupOf(Class: ControllerClass, lineage: Lineage): OperationGroup {
   }
   return defineGroup(
     {
-      name,
+      name: [...names, name].join("_"),
+      ...names.length > 0 && { group: names.join("_") },
       nameIsStable: base !== undefined,
       className: Class.name,
       class: Class,
-      base: base ? base.path : name,
-      annotations: annotationsOf(lineage, ""),
+      base: joinBase(prefix, base ? base.path : name),
+      annotations: [...annotationsOf(lineage, ""), ...middleware.map((value) => ({ key: GROUP_MIDDLEWARE, value }))],
     },
     [...actions.values()].flat().map((route) => definitionOf(route, lineage)),
     { instantiate: (context) => new Class(context as never), methods: Class.prototype },
     codecs,
   );
+}
+
+/** A base that is no string is passed on as it is, to be refused. */
+function joinBase(prefix: string, base: string): string {
+  return prefix && typeof base === "string" ? `${prefix}/${base}` : base;
 }
 
 /** An action with the filters, error handlers and rules that it inherits. */

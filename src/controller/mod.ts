@@ -14,3 +14,4 @@ export { After, Around, Before, type FilterSpec, ForceTls, Rescue, type RescueSp
 export { strayAnnotations } from "./lineage.ts";
 export { Base, Delete, Get, Options, Patch, Post, Put, type RouteDecorator, Socket } from "./routes.ts";
 export type { Args, ControllerDecorator, MethodDecorator, NoSpec } from "./signatures.ts";
+export { type Group, group, type GroupMember, type GroupOptions } from "./group.ts";

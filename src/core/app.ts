@@ -1,6 +1,7 @@
 import type { TSchema } from "../schema/mod.ts";
-import { andThen } from "../util/mod.ts";
+import { andThen, checkOptions, is, isThenable, type MaybePromise } from "../util/mod.ts";
 import { fetchAdapter, type ServerAdapter } from "./adapter.ts";
+import type { Context } from "./context.ts";
 import type { Controller } from "./controller.ts";
 import type { Description } from "./description.ts";
 import type { FetchHandler } from "./middleware.ts";
@@ -10,7 +11,8 @@ import { pathFor } from "./path-for.ts";
 import { Pipeline } from "./pipeline.ts";
 import { endingOnShutdown } from "./response.ts";
 import type { Settings } from "./settings.ts";
-import type { RouteTable } from "./table.ts";
+import type { ControllerInfo, RouteTable } from "./table.ts";
+import { Deadline } from "./timeout.ts";
 
 /** @internal The names of a controller's own methods. */
 export type MethodName<Instance> = {
@@ -21,6 +23,12 @@ export type MethodName<Instance> = {
 type PathForArgs<Method> = Method extends (args: infer Args, ...rest: never[]) => unknown
   ? Partial<Omit<Args, "body">> & Readonly<Record<string, unknown>>
   : never;
+
+/** Says which is meant, where an app serves a controller more than once. */
+export interface InGroup {
+  /** The name of its group. Those of nested groups are joined with `_`. */
+  readonly group?: string | undefined;
+}
 
 /** An application. It shares nothing with any other. */
 export interface App {
@@ -39,6 +47,7 @@ export interface App {
     controller: new (context: never) => Instance,
     method: Name,
     args?: PathForArgs<Instance[Name]>,
+    options?: InGroup,
   ): string;
   /** The doc comments and return types, loaded at first use. If they cannot be, it warns and gives none. */
   getDescription(): Promise<Description>;
@@ -70,14 +79,14 @@ export function buildApp(settings: Settings, groups: readonly OperationGroup[]):
         verb.toUpperCase(),
         path,
         (context) =>
-          andThen(handler(context.request, context.view), (response) => {
+          andThen(plainAnswer(context, handler), (response) => {
             if (response instanceof Response) return endingOnShutdown(context, response);
             throw new TypeError(`The handler of ${verb} ${path} returned no Response`);
           }),
       );
     },
-    pathFor(controller, method, args): string {
-      const routes = table.controllers.find((info) => info.class === controller)?.actions
+    pathFor(controller, method, args, options): string {
+      const routes = servedAs(table, controller, options)?.actions
         .filter(({ name, kind }) => name === method && kind !== "unrouted");
       if (routes?.length) return settings.publicPath + pathFor(routes, args ?? {});
       throw new TypeError(`Cannot build a path for ${controller.name}.${String(method)}: this app has no such route`);
@@ -88,10 +97,34 @@ export function buildApp(settings: Settings, groups: readonly OperationGroup[]):
   return Object.assign(app, { [PIPELINE]: pipeline });
 }
 
+function plainAnswer(context: Context, handler: FetchHandler): MaybePromise<Response> {
+  const { timeout } = context.settings;
+  if (timeout === Infinity) return handler(context.request, context.view);
+  const deadline = context.deadline = new Deadline(timeout);
+  const response = handler(context.request, context.view);
+  return isThenable(response) ? deadline.race(Promise.resolve(response), (error) => context.report(error)) : response;
+}
+
 export function pipelineOf(app: App): Pipeline {
   const pipeline = Reflect.get(Object(app), PIPELINE);
   if (!pipeline) throw new TypeError("Expected an app from createApp");
   return pipeline;
+}
+
+/** A class's entry in the table, if it has one. Throws unless `options` leaves no doubt about which is meant. */
+export function servedAs(
+  table: RouteTable,
+  Class: ControllerInfo["class"],
+  options: InGroup = {},
+): ControllerInfo | undefined {
+  checkOptions(Class.name, options, { group: is.text });
+  const all = table.controllers.filter((info) => info.class === Class);
+  const found = all.find(({ group }) => group === options.group);
+  if (found || all.length === 0 || (all.length === 1 && options.group === undefined)) return found ?? all[0];
+  const groups = all.flatMap(({ group }) => group === undefined ? [] : `"${group}"`).join(" or ");
+  throw new TypeError(
+    `Cannot tell which ${Class.name} is meant: ${groups ? `give { group } as ${groups}` : "it is in no named group"}`,
+  );
 }
 
 function checkNames(groups: readonly OperationGroup[]): void {
@@ -99,7 +132,7 @@ function checkNames(groups: readonly OperationGroup[]): void {
     if (!second) continue;
     throw new TypeError(
       first.class === second.class
-        ? `Cannot serve ${first.className} twice: list it once in "controllers"`
+        ? `Cannot serve ${first.className} twice: list it once in "controllers", or give each of its groups a name`
         : `Cannot serve both ${first.className} and ${second.className} as "${name}": rename one with @Base(path, { name })`,
     );
   }

@@ -14,6 +14,7 @@ import type { Caller } from "./caller.ts";
 import type { CallLabel, RequestContext } from "./middleware.ts";
 import type { Settings } from "./settings.ts";
 import type { ActionInfo } from "./table.ts";
+import type { Deadline } from "./timeout.ts";
 
 const NONE: readonly string[] = [];
 // What a URL parser would resolve or cut off. Deno hands over the request line as it came.
@@ -34,7 +35,11 @@ export class Context {
   /** The body, once it has been read whole. */
   bodyBytes: Promise<Uint8Array> | undefined;
 
+  /** The values of context keys. */
+  slots: Map<object, unknown> | undefined;
+
   // Set by routing.
+  deadline: Deadline | undefined;
   action: ActionInfo | undefined;
   captures: readonly string[] = NONE;
   captureNames: readonly string[] = NONE;
@@ -111,7 +116,7 @@ export class Context {
       this.caller =
       this.error =
         undefined;
-    this.onSocket = this.inActionContext = undefined;
+    this.onSocket = this.inActionContext = this.deadline = undefined;
     this.notModified = false;
   }
 
@@ -201,8 +206,12 @@ export class Context {
     return disconnect.signal;
   }
 
-  /** Fires with `disconnected`, or with the signal of a request that middleware passed on. */
+  /** Fires with `disconnected`, with the signal of a request that middleware passed on, or at the route's timeout. */
   get signal(): AbortSignal {
+    return this.deadline ? this.deadline.joinedWith(this.#untimedSignal) : this.#untimedSignal;
+  }
+
+  get #untimedSignal(): AbortSignal {
     if (!this.#passed) return this.disconnected;
     if (this.#signal) return this.#signal;
     const abort = new AbortController();
@@ -258,6 +267,10 @@ class ContextView implements RequestContext {
     this.#context = context;
   }
 
+  static contextOf(view: object): Context | undefined {
+    return #context in view ? view.#context : undefined;
+  }
+
   get url(): URL {
     return this.#context.url;
   }
@@ -297,6 +310,11 @@ class ContextView implements RequestContext {
   get logger(): Logger {
     return this.#context.settings.logger;
   }
+}
+
+/** The context behind what middleware or a plain route was given. */
+export function contextBehind(view: RequestContext): Context | undefined {
+  return ContextView.contextOf(Object(view));
 }
 
 function parseUrl(text: string): URL {

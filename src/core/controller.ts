@@ -42,7 +42,7 @@ export abstract class Controller<Services = unknown> {
     return this.#context.settings.services as Services;
   }
 
-  /** Fires if the client leaves before it has the whole response, or with a signal that middleware passed on. */
+  /** Fires if the client leaves before it has the whole response, at the timeout, or with a signal from middleware. */
   get signal(): AbortSignal {
     return this.#context.signal;
   }

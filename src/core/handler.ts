@@ -20,6 +20,7 @@ import { type AnyResponse, endingOnShutdown, Renderer, TextResponse } from "./re
 import type { Settings } from "./settings.ts";
 import type { ResultFilter } from "./strict-results.ts";
 import type { FilterInfo } from "./table.ts";
+import { Deadline } from "./timeout.ts";
 
 interface Rescue extends Step {
   readonly status: number;
@@ -41,6 +42,9 @@ export class OperationHandler {
   readonly #rescues: ReadonlyMap<unknown, Rescue>;
   readonly #reader: ActionReader;
   readonly #renderer: Renderer;
+  readonly #timeout: number;
+  /** The instances whose time is up. No further step starts for them. */
+  #expired: WeakSet<object> | undefined;
 
   constructor(
     operation: Operation,
@@ -57,6 +61,7 @@ export class OperationHandler {
     const filters = (kind: FilterInfo["kind"]) => info.filters.filter((filter) => filter.kind === kind).map(stepFor);
 
     this.#operation = operation;
+    this.#timeout = info.timeout ?? settings.timeout;
     this.#guards = guardsFor(info, settings, requirements);
     this.#before = filters("before");
     this.#around = filters("around");
@@ -78,6 +83,7 @@ export class OperationHandler {
     context.action = this.#operation.info;
     // Assumes that a filter answers. `#invoke` clears this when the action runs.
     if (context.call) context.call.skipped = true;
+    const deadline = context.deadline = this.#timeout === Infinity ? undefined : new Deadline(this.#timeout);
     let instance: unknown;
     let response: MaybePromise<AnyResponse>;
     try {
@@ -87,7 +93,23 @@ export class OperationHandler {
       return this.#rescue(context, source, instance, error);
     }
     if (!(response instanceof Promise)) return finish(context, response);
+    if (deadline) response = this.#inTime(context, instance, deadline, response);
     return response.then((ready) => finish(context, ready), (error) => this.#rescue(context, source, instance, error));
+  }
+
+  #inTime(context: Context, instance: unknown, deadline: Deadline, work: Promise<AnyResponse>): Promise<AnyResponse> {
+    return deadline.race(work, (error) => context.report(error)).catch((error) => {
+      if (deadline.reason) {
+        (this.#expired ??= new WeakSet()).add(instance as object);
+        // Work that is still going on has left the session half changed.
+        context.openSession = undefined;
+      }
+      throw error;
+    });
+  }
+
+  #checkInTime(instance: unknown): void {
+    if (this.#expired?.has(instance as object)) throw new HttpError(503);
   }
 
   /** Runs the guards and then the before filters, from the one at `from`. The body is read only if all of them pass. */
@@ -99,6 +121,7 @@ export class OperationHandler {
       if (result === undefined) continue;
       if (!isThenable(result)) return stopWith(context, refusalOf(filter, result)!);
       return Promise.resolve(result).then((settled) => {
+        this.#checkInTime(instance);
         const refusal = refusalOf(filter, settled);
         return refusal ? stopWith(context, refusal) : this.#runSteps(context, source, instance, at + 1);
       });
@@ -109,6 +132,7 @@ export class OperationHandler {
 
   /** `args` holds the arguments of the action, then those of each around filter and each after filter. */
   #runAction(context: Context, instance: unknown, args: readonly Arguments[]): MaybePromise<AnyResponse> {
+    this.#checkInTime(instance);
     const result = args.length === 1
       ? this.#invoke(context, instance, args[0])
       : runAround(context, instance, this.#around, this.#after, args.slice(1), () =>
@@ -119,6 +143,7 @@ export class OperationHandler {
 
   #invoke(context: Context, instance: unknown, args: Arguments): unknown {
     const { method } = this.#action;
+    this.#checkInTime(instance);
     if (context.call) context.call.skipped = false;
     if (this.#operation.info.kind !== "socket") return method.call(instance, args);
     return acceptSocket(context, (socket) => method.call(instance, args, socket));

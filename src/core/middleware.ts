@@ -1,5 +1,5 @@
 import type { Logger } from "../util/mod.ts";
-import type { ActionInfo } from "./table.ts";
+import type { ActionInfo, ControllerInfo } from "./table.ts";
 
 /** What an in-process request stands for, such as `{ kind: "tool", name: "rooms_show" }`. */
 export interface CallLabel {
@@ -58,4 +58,11 @@ export function httpOnly(middleware: Middleware): Middleware {
 
 export function seesCalls(middleware: Middleware): boolean {
   return !(HTTP_ONLY in middleware);
+}
+
+/** The key of a controller's annotations that hold the middleware of its groups, the outermost first. */
+export const GROUP_MIDDLEWARE: symbol = Symbol.for("oribi.groupMiddleware");
+
+export function groupMiddlewareOf({ annotations }: ControllerInfo): Middleware[] {
+  return annotations.filter(({ key }) => key === GROUP_MIDDLEWARE).map(({ value }) => value as Middleware);
 }

@@ -8,11 +8,12 @@ export {
   type ServerAdapter,
   type Upgrade,
 } from "./adapter.ts";
-export { type App, buildApp, type MethodName, pipelineOf } from "./app.ts";
+export { type App, buildApp, type InGroup, type MethodName, pipelineOf, servedAs } from "./app.ts";
 export * from "./backend.ts";
 export { type Call, CALL_ACCEPT, CallContext, Text } from "./call.ts";
 export * from "./caller.ts";
 export { Context } from "./context.ts";
+export { type ContextKey, contextKey } from "./context-key.ts";
 export { contextOf, Controller, type ControllerClass } from "./controller.ts";
 export {
   type ControllerDescription,
@@ -23,7 +24,14 @@ export {
   type ResultDescription,
 } from "./description.ts";
 export { type InputSource, Json } from "./input.ts";
-export { type CallLabel, type FetchHandler, httpOnly, type Middleware, type RequestContext } from "./middleware.ts";
+export {
+  type CallLabel,
+  type FetchHandler,
+  GROUP_MIDDLEWARE,
+  httpOnly,
+  type Middleware,
+  type RequestContext,
+} from "./middleware.ts";
 export * from "./observer.ts";
 export {
   defineGroup,
@@ -43,7 +51,14 @@ export { BinaryBody, rawBody } from "./raw-body.ts";
 export { type AnyResponse, TextResponse, toResponse } from "./response.ts";
 export { resultSchema, sentSchema } from "./result-schema.ts";
 export { ANY_VERB } from "./router.ts";
-export { type AppOptions, type GivenOptions, type Limits, resolveSettings, type Settings } from "./settings.ts";
+export {
+  type AppOptions,
+  type GivenOptions,
+  type Limits,
+  resolveMiddleware,
+  resolveSettings,
+  type Settings,
+} from "./settings.ts";
 export { streamFor } from "./stream.ts";
 export { takesResponseSchema } from "./strict-results.ts";
 export type {
@@ -58,3 +73,4 @@ export type {
   Segment,
   Verb,
 } from "./table.ts";
+export { Deadline } from "./timeout.ts";

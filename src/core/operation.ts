@@ -6,6 +6,7 @@ import type { InputSource } from "./input.ts";
 import { inputsOf, type Params, resolveParams } from "./params.ts";
 import { formatPattern, parsePattern } from "./pattern.ts";
 import type { ActionInfo, ControllerInfo, FilterInfo, RescueInfo } from "./table.ts";
+import { TIMEOUT_RULE } from "./timeout.ts";
 
 /** What a route takes and gives. */
 export interface RouteSpec {
@@ -19,6 +20,8 @@ export interface RouteSpec {
   readonly contentType?: string;
   /** Replaces the app's limit on the size of the body. */
   readonly maxBodyBytes?: number;
+  /** Replaces the app's `timeout`, in milliseconds. `Infinity` is none. */
+  readonly timeout?: number;
   /** Your own data, which filters read as `this.action.meta`. */
   readonly meta?: Readonly<Record<string, unknown>>;
   /** Documents the result, and strips the properties that it does not declare. */
@@ -70,13 +73,14 @@ const ROUTE_RULES: Rules<RouteSpec> = {
   status: is.anything,
   contentType: is.text,
   maxBodyBytes: is.anything,
+  timeout: TIMEOUT_RULE,
   meta: is.object,
   response: is.anything,
 };
 
 /** Checks the definitions and makes operations of them. Any mistake throws, naming the method. */
 export function defineGroup(
-  group: Pick<ControllerInfo, "name" | "nameIsStable" | "className" | "class" | "base" | "annotations">,
+  group: Pick<ControllerInfo, "name" | "group" | "nameIsStable" | "className" | "class" | "base" | "annotations">,
   definitions: readonly OperationDefinition[],
   { instantiate, methods, delegates }: Implementation,
   codecs: Codecs = BUILT_IN_CODECS,
@@ -137,6 +141,7 @@ function actionInfo(controller: ControllerInfo, definition: OperationDefinition)
     status: spec.status,
     contentType: spec.contentType,
     maxBodyBytes: spec.maxBodyBytes,
+    ...spec.timeout !== undefined && { timeout: spec.timeout },
     meta: spec.meta ?? {},
     filters,
     rescues,

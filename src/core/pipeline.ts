@@ -7,7 +7,7 @@ import type { Description } from "./description.ts";
 import { DescriptionStore } from "./description-store.ts";
 import { OperationHandler } from "./handler.ts";
 import { type InputSource, RequestSource } from "./input.ts";
-import { type Middleware, seesCalls } from "./middleware.ts";
+import { groupMiddlewareOf, type Middleware, seesCalls } from "./middleware.ts";
 import { type Operation, type OperationGroup, settingUp } from "./operation.ts";
 import { formatPattern, parsePattern } from "./pattern.ts";
 import { type Refusal, type Requirement, requirementsOf } from "./policy.ts";
@@ -17,10 +17,20 @@ import { Router } from "./router.ts";
 import { send } from "./send.ts";
 import type { Settings } from "./settings.ts";
 import { resultFilters } from "./strict-results.ts";
-import type { ActionInfo, RouteTable } from "./table.ts";
+import type { ActionInfo, ControllerInfo, RouteTable } from "./table.ts";
 
 /** Answers the requests of one route. It never throws or rejects. */
 type Route = (context: Context, source: InputSource) => MaybePromise<AnyResponse>;
+
+/** Middleware, with what runs inside it. */
+interface Chain {
+  readonly middleware: readonly Middleware[];
+  /** The middleware without what is `httpOnly`. */
+  readonly forCalls: readonly Middleware[];
+  /** How much middleware there can be outside it. */
+  readonly depth: number;
+  readonly inner: Route;
+}
 
 /** Takes each request, from a server or from inside the process, through the middleware to its route. */
 export class Pipeline {
@@ -35,12 +45,13 @@ export class Pipeline {
   readonly #plainRoutes: RouteTable["plainRoutes"][number][] = [];
   /** The operations whose results are filtered by the description. */
   readonly #filtered: ActionInfo[] = [];
-  /** The middleware without what is `httpOnly`. */
-  readonly #callMiddleware: readonly Middleware[];
+  readonly #chain: Chain;
+  /** The middleware of the routes that are in groups that have any. */
+  readonly #groupChains = new Map<Route, Chain>();
 
   constructor(settings: Settings, groups: readonly OperationGroup[]) {
     this.settings = settings;
-    this.#callMiddleware = settings.middleware.filter(seesCalls);
+    this.#chain = chainOf(settings.middleware, 0, (context, source) => this.#route(context, source));
     for (const { operations } of groups) for (const operation of operations) this.#add(operation);
     this.table = Object.freeze({
       controllers: Object.freeze(groups.map(({ info }) => info)),
@@ -63,7 +74,7 @@ export class Pipeline {
     return (request, connection) =>
       isolate(() => {
         const context = new Context(this.settings, adapter, connection, request);
-        const response = this.#run(context, new RequestSource(context), this.settings.middleware);
+        const response = this.#run(context, new RequestSource(context), this.#chain);
         return response instanceof Promise ? response.then((ready) => send(context, ready)) : send(context, response);
       });
   }
@@ -76,31 +87,30 @@ export class Pipeline {
     } catch (error) {
       return problemFor(context, error);
     }
-    return this.#run(context, context, this.#callMiddleware);
+    return this.#run(context, context, this.#chain);
   }
 
   /** Every request passes here, whoever made it. */
-  #run(context: Context, source: InputSource, middleware: readonly Middleware[]): MaybePromise<AnyResponse> {
-    return middleware.length === 0 ? this.#route(context, source) : this.#wrap(context, source, middleware, 0);
+  #run(context: Context, source: InputSource, chain: Chain): MaybePromise<AnyResponse> {
+    const isEmpty = (context.call ? chain.forCalls : chain.middleware).length === 0;
+    return isEmpty ? chain.inner(context, source) : this.#wrap(context, source, chain, 0);
   }
 
-  /** Runs the middleware from `depth` on, with the route inside it. */
-  async #wrap(context: Context, source: InputSource, chain: readonly Middleware[], depth: number): Promise<Response> {
+  /** Runs the middleware from the one `at` on, with the route inside it. */
+  async #wrap(context: Context, source: InputSource, chain: Chain, at: number): Promise<Response> {
     try {
-      if (depth === chain.length) return forMiddleware(context, await this.#route(context, source));
-      const middleware = chain[depth];
+      const middleware = (context.call ? chain.forCalls : chain.middleware)[at];
+      if (!middleware) return forMiddleware(context, await chain.inner(context, source));
       const given = context.request;
       let inner: Response | undefined;
       const next = async (request: Request = given): Promise<Response> => {
         if (inner) context.restart();
-        context.passOn(request, depth);
-        return inner = await this.#wrap(context, source, chain, depth + 1);
+        context.passOn(request, chain.depth + at);
+        return inner = await this.#wrap(context, source, chain, at + 1);
       };
       const response = await middleware(given, next, context.view);
       if (response instanceof Response) return response === inner ? response : editable(response);
-      const label = middleware.name
-        ? `"${middleware.name}"`
-        : `at index ${this.settings.middleware.indexOf(middleware)}`;
+      const label = middleware.name ? `"${middleware.name}"` : `at index ${chain.middleware.indexOf(middleware)}`;
       throw new TypeError(`The middleware ${label} returned no Response: return what next() gives`);
     } catch (error) {
       return forMiddleware(context, await this.#answerError(context, error));
@@ -109,14 +119,44 @@ export class Pipeline {
 
   #route(context: Context, source: InputSource): MaybePromise<AnyResponse> {
     try {
-      const target = context instanceof CallContext ? context.target : undefined;
-      const route = target ? this.#routeOfCall(context as CallContext, target) : match(this.#router, context);
-      if (route) return route(context, source);
-      const allow = this.#router.verbsAt(context.path).join(", ");
-      throw allow ? new HttpError(405, `Use ${allow}`, { headers: { allow } }) : new HttpError(404);
+      const route = this.#routeOf(context);
+      return route ? route(context, source) : this.#refuseUnrouted(context, source);
     } catch (error) {
       return this.#answerError(context, error);
     }
+  }
+
+  #routeOf(context: Context): Route | undefined {
+    const target = context instanceof CallContext ? context.target : undefined;
+    return target ? this.#routeOfCall(context as CallContext, target) : match(this.#router, context);
+  }
+
+  /** A 405 passes through the middleware of its path's group, so that `cors` there can answer a preflight request. */
+  #refuseUnrouted(context: Context, source: InputSource): MaybePromise<AnyResponse> {
+    const verbs = this.#router.verbsAt(context.path);
+    if (verbs.length === 0) throw new HttpError(404);
+    const allow = verbs.join(", ");
+    const inner: Route = () => this.#answerError(context, new HttpError(405, `Use ${allow}`, { headers: { allow } }));
+    const asked = context.header("access-control-request-method");
+    const nearest = this.#router.find(verbs.find((verb) => verb === asked) ?? verbs[0], context.path, [])!;
+    const chain = this.#groupChains.get(nearest.target);
+    return chain ? this.#run(context, source, { ...chain, inner }) : inner(context, source);
+  }
+
+  /** Puts a route inside the middleware of its controller's groups, which may change the path within that route. */
+  #inGroups(route: Route, controller: ControllerInfo | undefined, action?: ActionInfo): Route {
+    const middleware = controller ? groupMiddlewareOf(controller) : [];
+    if (middleware.length === 0) return route;
+    const chain = chainOf(middleware, this.settings.middleware.length, (context, source) => {
+      if (this.#routeOf(context) === wrapped) return route(context, source);
+      throw new HttpError(403, "The middleware of a group sent the request to another route");
+    });
+    const wrapped: Route = (context, source) => {
+      context.action = action;
+      return this.#run(context, source, chain);
+    };
+    this.#groupChains.set(wrapped, chain);
+    return wrapped;
   }
 
   /** A call names its route, so no value can make another run. Middleware may change the path, within that route. */
@@ -147,10 +187,11 @@ export class Pipeline {
     if (requirements.length > 0) this.#requirements.set(info, requirements);
     // Planned at its first request, so that start-up does not pay for routes that nobody calls.
     let handler: OperationHandler | undefined;
-    const route: Route = this.settings.strict && !operation.delegates
+    const handle: Route = this.settings.strict && !operation.delegates
       ? this.#strictRoute(operation, requirements)
       : (context, source) =>
         (handler ??= new OperationHandler(operation, this.settings, requirements)).handle(context, source);
+    const route = this.#inGroups(handle, info.controller, info);
     this.#routes.set(info, route);
     if (info.kind === "unrouted") return;
     this.#router.add(info.verb, info.segments, route, `${info.controller.className}.${info.name}`);
@@ -185,21 +226,29 @@ export class Pipeline {
     return route;
   }
 
-  /** Adds a plain route: one that is no operation, and so is absent from OpenAPI and MCP. */
-  mount(verb: string, path: string, answer: (context: Context) => MaybePromise<AnyResponse>): void {
+  /** Adds a plain route: one that is no operation, and so is absent from OpenAPI and MCP. It joins the groups of `beside`. */
+  mount(
+    verb: string,
+    path: string,
+    answer: (context: Context) => MaybePromise<AnyResponse>,
+    beside?: ControllerInfo,
+  ): void {
     const segments = parsePattern(path);
     const route: Route = (context) => {
       if (context.call) context.call.skipped = false;
       const response = answer(context);
       return response instanceof Promise ? response.catch((error) => this.#answerError(context, error)) : response;
     };
-    this.#router.add(verb, segments, route, "a plain route");
+    this.#router.add(verb, segments, this.#inGroups(route, beside), "a plain route");
     this.#plainRoutes.push({ verb, path: formatPattern(segments) });
   }
 
-  /** The errors with which an action's guards can refuse a request. */
+  /** The errors with which an action's guards or its timeout can refuse a request. */
   refusalsOf(action: ActionInfo): Refusal[] {
-    return this.#requirements.get(action)?.flatMap(({ refusals }) => refusals) ?? [];
+    const refusals = this.#requirements.get(action)?.flatMap(({ refusals }) => refusals) ?? [];
+    const timeout = action.timeout ?? this.settings.timeout;
+    if (timeout < Infinity) refusals.push({ status: 503, description: `The request took longer than ${timeout} ms` });
+    return refusals;
   }
 
   hasRouteAt(path: string): boolean {
@@ -213,6 +262,10 @@ export class Pipeline {
     context.action = this.table.routes.find((info) => this.#routes.get(info) === route);
     return context;
   }
+}
+
+function chainOf(middleware: readonly Middleware[], depth: number, inner: Route): Chain {
+  return { middleware, forCalls: middleware.filter(seesCalls), depth, inner };
 }
 
 /** Finds a request's route, and leaves the text of the path's params in the context. */

@@ -11,6 +11,7 @@ import { type Backend, resolveBackend } from "./backend.ts";
 import type { Description } from "./description.ts";
 import type { Middleware } from "./middleware.ts";
 import { type Observer, resolveObservers } from "./observer.ts";
+import { TIMEOUT_RULE } from "./timeout.ts";
 
 /** How much one request may hold. */
 export interface Limits {
@@ -48,6 +49,8 @@ export interface AppOptions {
   readonly onError?: (error: HttpError, request: Request) => Response | undefined | Promise<Response | undefined>;
   /** Replaces some of the limits. */
   readonly limits?: Partial<Limits>;
+  /** The milliseconds that a route has to read the body and start its answer, before a 503. By default there is no limit. */
+  readonly timeout?: number;
   /** Turns on `this.session()`. */
   readonly session?: SessionOptions;
   /** The number of proxies in front of the app, or their addresses and ranges. By default none is believed. */
@@ -77,6 +80,7 @@ export interface Settings {
   readonly logger: Logger;
   readonly onError: AppOptions["onError"];
   readonly limits: Required<Limits>;
+  readonly timeout: number;
   readonly session: SessionCookie | undefined;
   readonly trustsProxy: ProxyTrust | undefined;
   readonly publicUrl: URL | undefined;
@@ -99,6 +103,7 @@ const RULES: Rules<AppOptions & { controllers: unknown; services: unknown }> = {
   logger: { wanted: "an object with the functions info, warn and error", test: isLogger },
   onError: is.callback,
   limits: is.object,
+  timeout: TIMEOUT_RULE,
   session: is.anything,
   trustProxy: is.anything,
   publicUrl: is.location,
@@ -131,6 +136,7 @@ export function resolveSettings(options: GivenOptions & { readonly services?: un
     logger: options.logger ?? console,
     onError: options.onError,
     limits: resolveLimits(options.limits ?? {}),
+    timeout: options.timeout ?? Infinity,
     session: options.session ? new SessionCookie(options.session) : undefined,
     trustsProxy: options.trustProxy ? proxyTrust(options.trustProxy) : undefined,
     publicUrl,
@@ -142,7 +148,7 @@ export function resolveSettings(options: GivenOptions & { readonly services?: un
 }
 
 /** A gap in the list, as from a circular import, may be where a guard was meant to be. */
-function resolveMiddleware(list: readonly (Middleware | false)[]): Middleware[] {
+export function resolveMiddleware(list: readonly (Middleware | false)[]): Middleware[] {
   const at = list.findIndex((entry) => entry !== false && typeof entry !== "function");
   if (at < 0) return list.filter((entry) => entry !== false);
   throw new TypeError(`Cannot use the middleware at index ${at}: give a function, or false to leave it out`);

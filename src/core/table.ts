@@ -100,6 +100,8 @@ export interface ActionInfo {
   readonly contentType: string | undefined;
   /** The route's own limit on the size of the body. */
   readonly maxBodyBytes: number | undefined;
+  /** The route's own time limit, in milliseconds. */
+  readonly timeout?: number;
   /** Your own data, from the route's spec. */
   readonly meta: Readonly<Record<string, unknown>>;
   /** In running order. */
@@ -116,6 +118,8 @@ export interface ActionInfo {
 export interface ControllerInfo {
   /** Unique in the app, such as `rooms`. */
   readonly name: string;
+  /** The names of the groups around it, joined with `_`, which `name` starts with. */
+  readonly group?: string;
   /** False if the name comes from the class at run time, which minifying changes. */
   readonly nameIsStable: boolean;
   /** The name of the class at run time. */

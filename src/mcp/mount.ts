@@ -79,7 +79,7 @@ function mountAll(app: App, settings: McpSettings, catalogues: readonly Catalogu
   for (const server of servers) {
     const transport = new HttpTransport(server);
     // Every HTTP method, so that a GET is refused here and not answered by a route with a param or a glob.
-    pipeline.mount("*", server.catalogue.path, (context) => transport.answer(context));
+    pipeline.mount("*", server.catalogue.path, (context) => transport.answer(context), server.catalogue.controller);
     if (resourceMetadata) mountResourceMetadata(server);
   }
   pipeline.mounted.set(MOUNTED, [...mountedServers(app), ...servers]);

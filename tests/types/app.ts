@@ -1,5 +1,5 @@
 // Compiled by types.test.ts, and never run. Each `@ts-expect-error` is a mistake that must not compile.
-import { Controller, createApp, Get, type Middleware, Post, t } from "@oribi/oribi";
+import { contextKey, Controller, createApp, Get, group, type Middleware, Post, t } from "@oribi/oribi";
 
 class Rooms extends Controller<{ rooms: string[] }> {
   count = 0;
@@ -54,3 +54,19 @@ app.pathFor(Rooms, "session");
 app.pathFor(Rooms, "update", { id: "1" });
 
 export default app satisfies Deno.ServeDefaultExport;
+
+const nested = group("/api", [group("/v1", [Rooms], { name: "v1" }), Invitations], { middleware: [false, timing] });
+createApp({ ...named, controllers: [nested, Health], services });
+createApp({ ...named, controllers: [group("/", [Health])] });
+// @ts-expect-error: a controller two groups deep needs `rooms`
+createApp({ ...named, controllers: [nested], services: { mail: services.mail } });
+
+const tenant = contextKey<{ id: number }>();
+export const enter: Middleware = (_request, next, context) => {
+  tenant.set(context, { id: tenant.require(context).id });
+  // @ts-expect-error: not the slot's type
+  tenant.set(context, "a");
+  // @ts-expect-error: it may be unset
+  tenant.get(context).id;
+  return next();
+};

@@ -120,7 +120,9 @@ const VERBS_BY_PREFERENCE: readonly Verb[] = ["GET", "POST", "PUT", "PATCH", "DE
 function toolboxOf(controller: ControllerInfo, forEndpoint: boolean, forwardHeaders: readonly string[]): Toolbox {
   const { className, baseSegments } = controller;
   const classSpec = settingUp(className, "@Mcp", () => checkedSpec(specOf(controller), "class"));
-  const { name = portableName(controller.name), title, endpoint, hide = Boolean(endpoint), ...defaults } = classSpec;
+  const { name: ownName, title, endpoint, hide = Boolean(endpoint), ...defaults } = classSpec;
+  const inGroup = (name: string) => controller.group ? portableName(`${controller.group}_${name}`) : name;
+  const name = ownName === undefined ? portableName(controller.name) : inGroup(ownName);
   const toolbox: Toolbox = { name, title, controller, tools: [], prompts: [], resources: [], instructions: [] };
   checkAllAreActions(controller);
   const bound = forEndpoint ? baseSegments.filter(({ kind }) => kind !== "literal").map(({ name }) => name) : [];
@@ -135,7 +137,11 @@ function toolboxOf(controller: ControllerInfo, forEndpoint: boolean, forwardHead
       const ownIcons = iconsOf(actions[0]);
       addItems(toolbox, actions, (kind, action) => ({
         kind,
-        name: spec.name ?? portableName(forEndpoint ? snakeCase(method) : `${name}_${snakeCase(method)}`),
+        name: forEndpoint
+          ? spec.name ?? portableName(snakeCase(method))
+          : spec.name === undefined
+          ? portableName(`${name}_${snakeCase(method)}`)
+          : inGroup(spec.name),
         toolbox: name,
         action,
         spec,
@@ -191,7 +197,9 @@ function addItems(
 }
 
 function contentsOf(toolboxes: readonly Toolbox[]): Pick<Catalogue, "toolboxes" | "tools" | "prompts" | "resources"> {
-  const resources = toolboxes.flatMap(({ resources }) => resources);
+  // A URI has no namespace, so a controller that is in several groups offers its resources from the first.
+  const resources = [...Map.groupBy(toolboxes, ({ controller }) => controller.class).values()]
+    .flatMap(([first]) => first.resources);
   indexed("resource", resources);
   return {
     toolboxes: indexed("toolbox", toolboxes),

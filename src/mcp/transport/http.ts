@@ -1,4 +1,4 @@
-import type { AnyResponse, Context } from "../../core/mod.ts";
+import { type AnyResponse, type Context, Deadline } from "../../core/mod.ts";
 import { essenceOf, HttpError, isOwnOrigin, JSON_TYPE, OriginList, parseJson, readText } from "../../http/mod.ts";
 import type { MaybePromise } from "../../util/mod.ts";
 import type { Peer } from "../calls/peer.ts";
@@ -82,7 +82,12 @@ export class HttpTransport {
       const detail = `Cannot read a body of type ${quoted(essenceOf(type))}: send ${JSON_TYPE}`;
       throw new HttpError(415, detail, { headers: { accept: JSON_TYPE } });
     }
-    return readText(context, type, context.settings.limits.bodyBytes, (text) => peer.send(this.#handle(text, peer)));
+    const { limits, timeout } = context.settings;
+    const answer = (text: string) => peer.send(this.#handle(text, peer));
+    if (timeout === Infinity) return readText(context, type, limits.bodyBytes, answer);
+    // The app's timeout covers only the wait for the message, since each call then has that of its route.
+    const text = readText(context, type, limits.bodyBytes, (text) => text);
+    return new Deadline(timeout).race(text, (error) => context.report(error)).then(answer);
   }
 
   #handle(text: string, peer: HttpPeer): MaybePromise<Answer> {

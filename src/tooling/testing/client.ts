@@ -1,4 +1,4 @@
-import { type App, type Controller, pipelineOf } from "../../core/mod.ts";
+import { type App, type Controller, type InGroup, pipelineOf } from "../../core/mod.ts";
 import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import { CookieJar } from "./cookie-jar.ts";
 import { buildRequest, combineHeaders, type TestRequestInit } from "./request.ts";
@@ -40,7 +40,10 @@ export interface TestClient {
   /** Opens a WebSocket, or rejects with a `ResponseError`. */
   socket(path: string | URL, init?: Pick<TestRequestInit, "headers" | "query">): Promise<TestSocket>;
   /** A controller's routes as functions, which resolve to the body, or reject with a `ResponseError` from 400 up. */
-  of<Instance extends Controller>(controller: new (context: never) => Instance): TypedCalls<Instance>;
+  of<Instance extends Controller>(
+    controller: new (context: never) => Instance,
+    options?: InGroup,
+  ): TypedCalls<Instance>;
 }
 
 export const CLIENT_RULES: Rules<TestClientOptions> = { baseUrl: is.location, headers: is.anything, clientIp: is.text };
@@ -88,6 +91,6 @@ export function testClient(app: App, options: TestClientOptions = {}): TestClien
       if (connection.socket) return connection.socket;
       throw new ResponseError(`The WebSocket at ${path}`, response, await readBody(response));
     },
-    of: (controller) => typedCalls(app, controller, send),
+    of: (controller, options) => typedCalls(app, controller, send, options),
   };
 }

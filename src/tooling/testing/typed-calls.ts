@@ -2,10 +2,12 @@ import {
   type ActionInfo,
   type App,
   type Controller,
+  type InGroup,
   inputFor,
   type MethodName,
   paramText,
   pathFor,
+  servedAs,
 } from "../../core/mod.ts";
 import type { EventStream, Redirect, Reply } from "../../http/mod.ts";
 import { schemaOf } from "../../schema/mod.ts";
@@ -51,8 +53,9 @@ export function typedCalls<Instance extends Controller>(
   app: App,
   controller: new (context: never) => Instance,
   send: Send,
+  options: InGroup | undefined,
 ): TypedCalls<Instance> {
-  const info = app.table.controllers.find((info) => info.class === controller);
+  const info = servedAs(app.table, controller, options);
   if (!info) throw new TypeError(`Cannot call ${controller.name}: it is not among this app's controllers`);
   const methods = Map.groupBy(info.actions.filter(({ kind }) => kind === "route"), ({ name }) => name);
   return Object.fromEntries(
