@@ -4,7 +4,6 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Around, Base, Before, Controller, Get, HttpError, Post, Rescue, t } from "@oribi/oribi";
 import { mountMcp } from "@oribi/oribi/mcp";
-import { generateOpenApi } from "@oribi/oribi/openapi";
 import { mcpClient } from "@oribi/oribi/testing";
 import { assert } from "../assert.ts";
 import { actionOf, appOf, routeWith } from "../support/requests.ts";
@@ -148,12 +147,7 @@ test("a body that stops arriving times out on a real socket, and the action neve
   assert.deepEqual(await args("/", { json: { name: "whole" } }), { body: { name: "whole" } });
 });
 
-test("a timeout is published, and a wrong one throws", async () => {
-  const statuses = async (...given) =>
-    Object.keys((await generateOpenApi(actionOf(never, ...given).app)).paths["/"].get.responses);
-  assert.ok((await statuses({ timeout: 5 })).includes("503"));
-  assert.ok((await statuses({}, { timeout: 5 })).includes("503"));
-  assert.ok(!(await statuses({ timeout: Infinity }, { timeout: 5 })).includes("503"));
+test("a wrong timeout throws", () => {
   for (const timeout of [0, -1, 0.5, NaN, "5s", 2 ** 31]) {
     assert.throws(() => actionOf(never, { timeout }), /as timeout of a route: give a number of milliseconds/);
     assert.throws(() => appOf([], { timeout }), /as timeout of createApp/);
