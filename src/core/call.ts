@@ -1,5 +1,6 @@
 import { type Fields, type Forwarding, JSON_TYPE, toExactJson } from "../http/mod.ts";
 import { Invalid } from "../schema/mod.ts";
+import type { Credentials } from "./caller.ts";
 import { Context } from "./context.ts";
 import { type InputSource, Issues, Json, type RawValue, RequestSource } from "./input.ts";
 import type { CallLabel } from "./middleware.ts";
@@ -21,6 +22,8 @@ export interface Call {
   readonly body: unknown;
   /** The lower-case names of the parent's headers that the request carries too. No value can replace them. */
   readonly forwardHeaders: readonly string[];
+  /** What has been found out about those headers already. */
+  readonly credentials?: Credentials | undefined;
   /** Makes the controller's `signal`, when that is first read. */
   signal(): AbortSignal;
   /** The pipeline clears it when the action or a plain route's handler runs, and sets it if a filter answers. */

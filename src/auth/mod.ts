@@ -1,0 +1,8 @@
+// What the rest of src/ may import from this folder. It does not load jose. The package's entry is public.ts.
+
+export { type Access, accessOf } from "./access.ts";
+export { type Challenge, formatChallenges, parseChallenges } from "./challenges.ts";
+export { identify } from "./identify.ts";
+export { schemeNames } from "./names.ts";
+export { audiencesAt, covers } from "./resources.ts";
+export { isBearer, type SchemeDefinition } from "./scheme.ts";
