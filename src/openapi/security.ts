@@ -1,13 +1,54 @@
-import type { ActionInfo, ParamInfo } from "../core/mod.ts";
+import { type Access, accessOf, type SchemeDefinition, schemeNames } from "../auth/mod.ts";
+import type { ActionInfo, ParamInfo, Settings } from "../core/mod.ts";
 import type { OpenApiOptions, SecurityRequirement, SecurityScheme } from "./options.ts";
 
 type Schemes = Readonly<Record<string, SecurityScheme>>;
 
 /** What an operation needs for admission, and the inputs that are left once its schemes cover theirs. */
-export function securityOf(
+interface Security {
+  readonly requirements: readonly SecurityRequirement[];
+  readonly inputs: readonly ParamInfo[];
+}
+
+/** The schemes of these actions' `@Authenticate`, and those of the options, which may describe one of them otherwise. */
+export function securitySchemesOf(
+  actions: readonly ActionInfo[],
+  { securitySchemes }: OpenApiOptions,
+  settings: Settings,
+): Schemes | undefined {
+  const names = schemeNames(settings);
+  const used = [...new Set(actions.flatMap((action) => accessOf(action)?.schemes ?? []))];
+  if (used.length === 0) return securitySchemes;
+  const declared = used.map((scheme) => [names.get(scheme), scheme.describe(settings)]);
+  return { ...Object.fromEntries(declared), ...securitySchemes };
+}
+
+/** `@Authenticate` is what is enforced, so the options have a say only about the actions without it. */
+export function securityOf(action: ActionInfo, options: OpenApiOptions, settings?: Settings): Security {
+  const access = settings && accessOf(action);
+  return access ? declaredSecurity(action, access, options, settings) : documentedSecurity(action, options);
+}
+
+function declaredSecurity(
   action: ActionInfo,
-  { security, securitySchemes = {} }: OpenApiOptions,
-): { requirements: readonly SecurityRequirement[]; inputs: readonly ParamInfo[] } {
+  { schemes, scopes, isPublic }: Access,
+  { openapi, securitySchemes = {} }: OpenApiOptions,
+  settings: Settings,
+): Security {
+  const requirementOf = (scheme: SchemeDefinition): SecurityRequirement => {
+    const name = schemeNames(settings).get(scheme)!;
+    // OpenAPI 3.0 allows scopes for two types of scheme only. The 403 names them in any case.
+    const takesScopes = openapi !== "3.0.3" || ["oauth2", "openIdConnect"].includes(securitySchemes[name]?.type);
+    return { [name]: takesScopes ? scopes : [] };
+  };
+  const described = schemes.map((scheme) => scheme.describe(settings) as SecurityScheme);
+  return {
+    requirements: [...schemes.map(requirementOf), ...isPublic ? [{}] : []],
+    inputs: action.inputs.filter((input) => !described.some((scheme) => covers(scheme, input))),
+  };
+}
+
+function documentedSecurity(action: ActionInfo, { security, securitySchemes = {} }: OpenApiOptions): Security {
   const requirements = (typeof security === "function" ? security(action) : security) ??
     inferred(action, securitySchemes);
   const schemes = requirements.flatMap(Object.keys).map((name) => {
