@@ -12,6 +12,7 @@ import { logError, type Logger, type MaybePromise } from "../util/mod.ts";
 import type { RunInContext, ServerAdapter } from "./adapter.ts";
 import type { Caller } from "./caller.ts";
 import type { CallLabel, RequestContext } from "./middleware.ts";
+import type { Observation } from "./observation.ts";
 import type { Settings } from "./settings.ts";
 import type { ActionInfo } from "./table.ts";
 import type { Deadline } from "./timeout.ts";
@@ -51,6 +52,10 @@ export class Context {
 
   /** The last error that was answered, whether by `@Rescue` or as a problem document. */
   error: unknown;
+  /** The call that this request is, or works for, in an app with observers. */
+  observation: Observation | undefined;
+  /** True once a response has been given a stream for its body. */
+  isStreamed = false;
 
   // Set by the controller, and applied to its response.
   pendingResponse: PendingResponse | undefined;
@@ -230,6 +235,11 @@ export class Context {
     this.#disconnect?.abort();
   }
 
+  /** True if the app itself has fired `disconnected`. */
+  get isAbandoned(): boolean {
+    return this.#isAbandoned;
+  }
+
   get response(): PendingResponse {
     return this.pendingResponse ??= new PendingResponse(this);
   }
@@ -243,10 +253,11 @@ export class Context {
     return new ContextView(this);
   }
 
-  /** Logs an error that nothing handled. */
-  report(error: unknown): void {
+  /** Logs an error that nothing handled, and tells the observers of the call that it belongs to. */
+  report(error: unknown, observation: Observation | undefined = this.observation): void {
     // Work that stops because its client has left has not failed.
     if (this.#disconnect?.signal.aborted && (error as Error)?.name === "AbortError") return;
+    observation?.noteUnhandled(error);
     const { action, requestId } = this;
     const place = action ? `${action.controller.className}.${action.name}` : "a request";
     // A client may have chosen the id, which must not start a line of its own.

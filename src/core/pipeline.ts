@@ -8,6 +8,7 @@ import { DescriptionStore } from "./description-store.ts";
 import { OperationHandler } from "./handler.ts";
 import { type InputSource, RequestSource } from "./input.ts";
 import { groupMiddlewareOf, type Middleware, seesCalls } from "./middleware.ts";
+import { type FindRoute, observeCall, observeRequest, type RouteName } from "./observe.ts";
 import { type Operation, type OperationGroup, settingUp } from "./operation.ts";
 import { formatPattern, parsePattern } from "./pattern.ts";
 import { type Refusal, type Requirement, requirementsOf } from "./policy.ts";
@@ -48,6 +49,9 @@ export class Pipeline {
   readonly #chain: Chain;
   /** The middleware of the routes that are in groups that have any. */
   readonly #groupChains = new Map<Route, Chain>();
+  /** Filled only in an app with observers. */
+  readonly #routeNames = new Map<Route | undefined, RouteName>();
+  readonly #findRoute: FindRoute = (method, path) => this.#routeNames.get(this.#router.find(method, path, [])?.target);
 
   constructor(settings: Settings, groups: readonly OperationGroup[]) {
     this.settings = settings;
@@ -71,17 +75,28 @@ export class Pipeline {
     adapter: ServerAdapter<Connection>,
   ): (request: Request, from: Connection) => MaybePromise<Response> {
     const { isolate } = adapter.asyncContext;
+    const isObserved = this.settings.observers.length > 0;
     return (request, connection) =>
       isolate(() => {
         const context = new Context(this.settings, adapter, connection, request);
-        const response = this.#run(context, new RequestSource(context), this.#chain);
-        return response instanceof Promise ? response.then((ready) => send(context, ready)) : send(context, response);
+        if (!isObserved) return this.#answerRequest(context);
+        return observeRequest(context, this.#findRoute, () => this.#answerRequest(context));
       });
+  }
+
+  #answerRequest(context: Context): MaybePromise<Response> {
+    const response = this.#run(context, new RequestSource(context), this.#chain);
+    return response instanceof Promise ? response.then((ready) => send(context, ready)) : send(context, response);
   }
 
   /** Runs an in-process request. It never throws or rejects. */
   call(call: Call): MaybePromise<AnyResponse> {
     const context = new CallContext(call);
+    if (this.settings.observers.length === 0) return this.#answerCall(context);
+    return observeCall(context, this.#findRoute, () => this.#answerCall(context));
+  }
+
+  #answerCall(context: CallContext): MaybePromise<AnyResponse> {
     try {
       context.checkValues();
     } catch (error) {
@@ -195,6 +210,9 @@ export class Pipeline {
     this.#routes.set(info, route);
     if (info.kind === "unrouted") return;
     this.#router.add(info.verb, info.segments, route, `${info.controller.className}.${info.name}`);
+    if (this.settings.observers.length > 0) {
+      this.#routeNames.set(route, { verb: info.verb, path: info.path, action: info });
+    }
   }
 
   /** A route that runs nothing until the description says what it may send, and is planned again if that is replaced. */
@@ -239,8 +257,10 @@ export class Pipeline {
       const response = answer(context);
       return response instanceof Promise ? response.catch((error) => this.#answerError(context, error)) : response;
     };
-    this.#router.add(verb, segments, this.#inGroups(route, beside), "a plain route");
+    const mounted = this.#inGroups(route, beside);
+    this.#router.add(verb, segments, mounted, "a plain route");
     this.#plainRoutes.push({ verb, path: formatPattern(segments) });
+    if (this.settings.observers.length > 0) this.#routeNames.set(mounted, this.#plainRoutes.at(-1)!);
   }
 
   /** The errors with which an action's guards or its timeout can refuse a request. */

@@ -1,1 +1,7 @@
-export {};
+/**
+ * Observers, which see each call start and end: traces and metrics, an audit log, or one of your own.
+ *
+ * @module
+ */
+
+export type { CallOutcome, EndedCall, ObservedCall, ObservedMessage, Observer } from "../core/mod.ts";

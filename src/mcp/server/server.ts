@@ -1,3 +1,4 @@
+import type { Observation } from "../../core/mod.ts";
 import { HttpError } from "../../http/mod.ts";
 import type { MaybePromise } from "../../util/mod.ts";
 import { checkLogLevel, InputRequired } from "../calls/mcp-call.ts";
@@ -28,6 +29,7 @@ import { listTools } from "../tools/list.ts";
 import { complete } from "./completions.ts";
 import { discover, initialize } from "./handshake.ts";
 import { listen } from "./listen.ts";
+import { observeMessage } from "./observe.ts";
 import { getPrompt, listPrompts } from "./prompts.ts";
 import { listResources, listTemplates, readResource } from "./resources.ts";
 
@@ -54,10 +56,12 @@ const LEGACY = new Map<string, Method>([
 /** One MCP server, for any transport: the global one, or a controller's endpoint. It keeps nothing of a client. */
 export class McpServer {
   readonly #resultMeta: RawJson;
+  readonly #isObserved: boolean;
 
   constructor(readonly mount: Mount, readonly catalogue: Catalogue) {
     const info = { name: catalogue.name, version: mount.settings.version };
     this.#resultMeta = new RawJson(JSON.stringify({ [META.serverInfo]: info }));
+    this.#isObserved = mount.pipeline.settings.observers.length > 0;
   }
 
   /**
@@ -65,19 +69,37 @@ export class McpServer {
    * route does. It throws nothing but an `HttpError`, and that only while `peer.canRefuse`.
    */
   handle(message: unknown, peer: Peer): MaybePromise<JsonRpcResponse> | undefined {
+    if (!this.#isObserved) return this.#answer(message, peer, undefined);
+    return observeMessage(this.catalogue, isMethod, message, peer, (seen) => this.#answer(message, peer, seen));
+  }
+
+  /** Answers a request that the transport will not have run, so that observers learn of it too. */
+  refuse(message: JsonObject, peer: Peer, error: JsonRpcError): JsonRpcResponse {
+    const answer = (observation?: Observation) => fail(message.id, peer, error, observation);
+    if (!this.#isObserved) return answer();
+    return observeMessage(this.catalogue, isMethod, message, peer, answer) as JsonRpcResponse;
+  }
+
+  #answer(
+    message: unknown,
+    peer: Peer,
+    observation: Observation | undefined,
+  ): MaybePromise<JsonRpcResponse> | undefined {
     const id = (message as JsonObject | null | undefined)?.id;
     try {
       if (!isRequest(message)) return undefined;
       const request = new McpRequest(this.mount, this.catalogue, peer, message, versionOf(message, peer));
+      if (observation) Object.assign(request, { observation });
       const admission = this.mount.authentication?.admit(peer);
       const result = admission ? runOnceAdmitted(request, admission) : run(request);
       if (!(result instanceof Promise)) return this.#succeed(request, result);
       return result.then(
         (ready) => this.#succeed(request, ready),
-        (error) => error instanceof InputRequired ? this.#succeed(request, error.result) : fail(id, peer, error),
+        (error) =>
+          error instanceof InputRequired ? this.#succeed(request, error.result) : fail(id, peer, error, observation),
       );
     } catch (error) {
-      return fail(id, peer, error);
+      return fail(id, peer, error, observation);
     }
   }
 
@@ -147,10 +169,15 @@ function run(request: McpRequest): MaybePromise<Result> {
   return method(request);
 }
 
-function fail(id: unknown, { context, canRefuse }: Peer, error: unknown): JsonRpcResponse {
+function isMethod(name: string): boolean {
+  return MODERN.has(name) || LEGACY.has(name);
+}
+
+function fail(id: unknown, { context, canRefuse }: Peer, error: unknown, observation?: Observation): JsonRpcResponse {
+  if (observation) observation.error = error;
   if (error instanceof JsonRpcError) return errorResponse(id, error);
   if (error instanceof HttpError && canRefuse) throw error;
-  context.report(error);
+  context.report(error, observation);
   const message = context.settings.development ? `Internal error: ${error}` : "Internal error";
   return errorResponse(id, new JsonRpcError(ERROR.internal, message));
 }

@@ -3,7 +3,7 @@ import type { UnknownField } from "../../schema/mod.ts";
 import { andThen, type MaybePromise } from "../../util/mod.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { callRoute } from "../calls/route-call.ts";
-import { isForModel, isListed, type MetaToolName, type Tool } from "../catalogue/catalogue.ts";
+import { type Catalogue, isForModel, isListed, type MetaToolName, type Tool } from "../catalogue/catalogue.ts";
 import {
   EMPTY,
   invalidParams,
@@ -55,6 +55,26 @@ export function callTool(request: McpRequest): MaybePromise<Result> {
     const notice = unknown.length > 0 && { type: "text", text: JSON.stringify({ ignored: listed(unknown) }) };
     return notice ? { ...result, content: [...(result as ToolResult).content, notice] } : result;
   });
+}
+
+/** The tool that a call is really for, which behind a proxy is not the one that it names. It checks nothing. */
+export function wantedTool({ tools, metaTools }: Catalogue, name: string, given: unknown, jsonDepth: number): {
+  target: string;
+  operation: string | undefined;
+  item: Tool | undefined;
+  args: unknown;
+  proxy?: string;
+} {
+  const limits = { limits: { jsonDepth } };
+  const args = parseLoosely(limits, given) ?? EMPTY;
+  const item = tools.get(name);
+  const isOwn = !item && metaTools.includes(name as MetaToolName);
+  if (!isOwn || name in FINDERS || !isObject(args) || typeof args.name !== "string") {
+    return { target: name, operation: item || isOwn ? name : undefined, item, args };
+  }
+  const real = tools.get(args.name);
+  const inner = parseLoosely(limits, args.arguments) ?? EMPTY;
+  return { target: args.name, operation: real?.name, item: real, args: inner, proxy: name };
 }
 
 function callByProxy(request: McpRequest, given: JsonObject, readsOnly: boolean): MaybePromise<Result> {
@@ -113,7 +133,7 @@ function faultInProxy(tool: Tool, { readsOnly }: ViaProxy): string | undefined {
 }
 
 /** Models often send an object or a list as JSON in a string, and `null` or `""` for one that they leave out. */
-function parseLoosely(request: McpRequest, value: unknown): unknown {
+function parseLoosely(request: { readonly limits: { readonly jsonDepth: number } }, value: unknown): unknown {
   if (typeof value !== "string") return value;
   return value === "" ? undefined : parseIfJson(value, request.limits.jsonDepth + 1, true);
 }
