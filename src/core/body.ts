@@ -19,6 +19,7 @@ import { type Schema, schemaOf, TextReader } from "../schema/mod.ts";
 import { clip, type MaybePromise } from "../util/mod.ts";
 import { BinaryBody } from "./raw-body.ts";
 import type { Context } from "./context.ts";
+import { acceptedTypes, isOneOf, takesText } from "./media-types.ts";
 import { fieldNames } from "./params.ts";
 import type { Limits } from "./settings.ts";
 import type { ActionInfo } from "./table.ts";
@@ -30,6 +31,7 @@ export class BodyReader {
   readonly #exactIntegers: boolean;
   readonly #takesText: boolean;
   readonly #binary: BinaryBody | undefined;
+  readonly #accepted: readonly string[] | undefined;
 
   constructor(
     private readonly action: ActionInfo,
@@ -41,7 +43,8 @@ export class BodyReader {
     this.#text = new TextReader(this.#schema, limits.jsonDepth);
     this.#exactIntegers = this.#schema.adapter.has("bigint");
     this.#binary = BinaryBody.of(action);
-    this.#takesText = this.#schema.kinds.some((kind) => !["object", "intersection", "array", "null"].includes(kind));
+    this.#takesText = takesText(this.#schema.kinds);
+    this.#accepted = acceptedTypes(action, strict);
   }
 
   /** Hands `use` the parsed body, `Fields` for a form, or `undefined`. `atHand` is its text, if that is known. */
@@ -54,6 +57,10 @@ export class BodyReader {
     const type = context.header("content-type");
     const parser = parserFor(this.codecs, type);
     const limit = action.maxBodyBytes ?? limits.bodyBytes;
+    // A call's body is JSON whatever the route accepts over HTTP, and meets the same schema.
+    if (this.#accepted && !context.call && !isOneOf(this.#accepted, type || parser!.type)) {
+      return use(refuseUnlessEmpty(context, this.#accepted));
+    }
     // Compressed bytes never parse as JSON, so the commonest body is spared the look at one more header.
     if (parser?.reads !== "json") refuseCompressed(context);
     if (this.#binary?.takes(type) && !(parser && "parse" in parser)) return this.#binary.read(context, limit).then(use);
@@ -71,13 +78,10 @@ export class BodyReader {
       case "plain":
         if (this.#takesText) return readText(context, type, limit, (text) => use(this.#text.convert(text)));
     }
-    if (context.request.body === null || context.header("content-length") === "0") return use(undefined);
-    const accepted = this.#binary?.isAlone
-      ? [...this.#binary.types, JSON_TYPE].join(", ")
-      : action.controller.consumes.filter((type) => type !== "text/plain" || this.#takesText).join(", ");
-    throw new HttpError(415, `Cannot read a body of type "${clip(essenceOf(type!))}": send ${accepted}`, {
-      headers: { accept: accepted },
-    });
+    const readable = this.#binary?.isAlone
+      ? [...this.#binary.types, JSON_TYPE]
+      : action.controller.consumes.filter((type) => type !== "text/plain" || this.#takesText);
+    return use(refuseUnlessEmpty(context, readable));
   }
 
   /** Gives what the action receives, or `Invalid`. */
@@ -105,6 +109,15 @@ export class BodyReader {
       throw error instanceof HttpError ? error : unreadable(parser.type, error);
     }
   }
+}
+
+/** Throws 415 for a body whose type is not among `accepted`. Clients put any type on a request that has none. */
+export function refuseUnlessEmpty(context: Context, accepted: readonly string[]): undefined {
+  if (context.request.body === null || context.header("content-length") === "0") return undefined;
+  const [type, accept] = [context.header("content-type"), accepted.join(", ")];
+  const subject = type ? `of type "${clip(essenceOf(type))}"` : "without a Content-Type";
+  const remedy = accept ? `send ${accept}` : "send the params in the query";
+  throw new HttpError(415, `Cannot read a body ${subject}: ${remedy}`, { headers: { accept } });
 }
 
 function unreadable(format: string, error: unknown): Error {

@@ -13,16 +13,19 @@ import type { Context } from "./context.ts";
 import { refusalOf, runAround, type Step } from "./filters.ts";
 import { guardsFor } from "./guards.ts";
 import { ActionReader, type Arguments, type InputSource, ParamsReader } from "./input.ts";
+import { type ErrorWatch, watchErrors } from "./listed-errors.ts";
 import type { Operation } from "./operation.ts";
 import type { Guard, Requirement } from "./policy.ts";
 import { problemFor } from "./problem.ts";
 import { type AnyResponse, endingOnShutdown, Renderer, TextResponse } from "./response.ts";
+import { planResultCheck, type ResultCheck } from "./result-check.ts";
 import type { Settings } from "./settings.ts";
 import type { ResultFilter } from "./strict-results.ts";
 import type { FilterInfo } from "./table.ts";
 import { Deadline } from "./timeout.ts";
 
 interface Rescue extends Step {
+  readonly name: string;
   readonly status: number;
   readonly filter: ResultFilter | undefined;
 }
@@ -45,6 +48,8 @@ export class OperationHandler {
   readonly #timeout: number;
   /** The instances whose time is up. No further step starts for them. */
   #expired: WeakSet<object> | undefined;
+  readonly #checkResult: ResultCheck | undefined;
+  readonly #watchError: ErrorWatch | undefined;
 
   constructor(
     operation: Operation,
@@ -68,14 +73,23 @@ export class OperationHandler {
     this.#after = filters("after");
     this.#action = stepFor({ method: info.name, params: operation.delegates ? [] : info.params });
     this.#rescues = new Map(info.rescues.map((it) => {
-      return [it.errorClass.prototype, { ...stepFor(it), status: it.status, filter: resultFilters?.get(it.method) }];
+      return [it.errorClass.prototype, {
+        ...stepFor(it),
+        name: it.method,
+        status: it.status,
+        filter: resultFilters?.get(it.method),
+      }];
     }));
     const readers = [this.#action, ...this.#around, ...this.#after].map(({ params }) => params);
     const body = info.body && !operation.delegates
       ? new BodyReader(info, codecs, settings.limits, settings.strict)
       : undefined;
     this.#reader = new ActionReader(info, readers, body, settings.limits);
-    this.#renderer = new Renderer(operation, resultFilters?.get(info.name));
+    this.#renderer = new Renderer(operation, settings.strict && !operation.delegates, resultFilters?.get(info.name));
+    this.#checkResult = planResultCheck(info, settings);
+    if (settings.strict && settings.development && info.kind !== "unrouted" && !operation.delegates) {
+      this.#watchError = watchErrors(info, requirements.flatMap(({ refusals }) => refusals));
+    }
   }
 
   /** Never throws or rejects. */
@@ -119,11 +133,11 @@ export class OperationHandler {
       const filter = at < guards.length ? undefined : this.#before[at - guards.length];
       const result = filter ? runBefore(filter, instance, source) : guards[at](context);
       if (result === undefined) continue;
-      if (!isThenable(result)) return stopWith(context, refusalOf(filter, result)!);
+      if (!isThenable(result)) return this.#stopWith(context, refusalOf(filter, result)!);
       return Promise.resolve(result).then((settled) => {
         this.#checkInTime(instance);
         const refusal = refusalOf(filter, settled);
-        return refusal ? stopWith(context, refusal) : this.#runSteps(context, source, instance, at + 1);
+        return refusal ? this.#stopWith(context, refusal) : this.#runSteps(context, source, instance, at + 1);
       });
     }
     this.#renderer.checkAccept(context);
@@ -137,8 +151,21 @@ export class OperationHandler {
       ? this.#invoke(context, instance, args[0])
       : runAround(context, instance, this.#around, this.#after, args.slice(1), () =>
         this.#invoke(context, instance, args[0]));
-    if (!isThenable(result)) return this.#renderer.result(context, result);
-    return Promise.resolve(result).then((settled) => this.#renderer.result(context, settled));
+    if (!isThenable(result)) return this.#render(context, result);
+    return Promise.resolve(result).then((settled) => this.#render(context, settled));
+  }
+
+  #render(context: Context, result: unknown): MaybePromise<AnyResponse> {
+    const response = this.#renderer.result(context, result);
+    const check = this.#checkResult;
+    return check ? andThen(response, (ready) => check(context, ready)) : response;
+  }
+
+  /** The response of a guard or a before filter that stops the request. */
+  #stopWith(context: Context, response: Response): AnyResponse {
+    if (response.status >= 400) context.pendingResponse?.forgetContent(response.status);
+    this.#watchError?.(context, response.status);
+    return endingOnShutdown(context, response);
   }
 
   #invoke(context: Context, instance: unknown, args: Arguments): unknown {
@@ -153,6 +180,7 @@ export class OperationHandler {
   #rescue(context: Context, source: InputSource, instance: unknown, error: unknown): MaybePromise<AnyResponse> {
     const unhandled = (error: unknown): AnyResponse => {
       context.pendingResponse?.forgetContent(error instanceof HttpError ? error.status : 500);
+      if (error instanceof HttpError) this.#watchError?.(context, error.status);
       return problemFor(context, error);
     };
     context.error = error;
@@ -161,20 +189,16 @@ export class OperationHandler {
     for (let link = error; instance && !rescue && link instanceof Object; link = Object.getPrototypeOf(link)) {
       rescue = this.#rescues.get(link);
     }
-    const answer = async ({ method, params, status, filter }: Rescue): Promise<AnyResponse> => {
+    const answer = async ({ name, method, params, status, filter }: Rescue): Promise<AnyResponse> => {
       context.pendingResponse?.forgetContent(status);
       const result = await method.call(instance, error, await params.read(source));
       if (error instanceof HttpError && error.headers) mergeHeaders(context.response.headers, error.headers);
-      return await this.#renderer.rescued(context, result, status, filter);
+      const response = await this.#renderer.rescued(context, result, status, filter);
+      this.#watchError?.(context, response.status, name);
+      return response;
     };
     return andThen(rescue ? answer(rescue).catch(unhandled) : unhandled(error), (ready) => finish(context, ready));
   }
-}
-
-/** The response of a guard or a before filter that stops the request. */
-function stopWith(context: Context, response: Response): AnyResponse {
-  if (response.status >= 400) context.pendingResponse?.forgetContent(response.status);
-  return endingOnShutdown(context, response);
 }
 
 function runBefore({ method, params }: Step, instance: unknown, source: InputSource): unknown {

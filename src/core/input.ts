@@ -16,8 +16,9 @@ import {
 } from "../http/mod.ts";
 import { ifInvalid, Invalid, Pending, type Raw, type Schema, schemaOf, TextReader } from "../schema/mod.ts";
 import { andThen, type MaybePromise } from "../util/mod.ts";
-import type { BodyReader } from "./body.ts";
+import { type BodyReader, refuseUnlessEmpty } from "./body.ts";
 import type { Context } from "./context.ts";
+import { acceptedTypes, isOneOf } from "./media-types.ts";
 import { fieldNames, isSameInput } from "./params.ts";
 import { paramText } from "./path-for.ts";
 import type { Limits, Settings } from "./settings.ts";
@@ -79,6 +80,8 @@ export class ActionReader {
   readonly #formParams: readonly ParamInfo[];
   readonly #takesFiles: boolean;
   readonly #bodyInput: Input;
+  /** For a route without a `body`, the media types that a request may have. */
+  readonly #accepted: readonly string[] | undefined;
 
   constructor(
     private readonly action: ActionInfo,
@@ -92,6 +95,7 @@ export class ActionReader {
     this.#bodyInput = { key: "body", name: "body", in: "body", sendsCodes };
     this.#formParams = isWrite(action.verb) ? params.filter((param) => param.in !== "header") : [];
     this.#takesFiles = params.some((param) => param.in === "form");
+    this.#accepted = body ? undefined : acceptedTypes(action, methods[0].strict);
   }
 
   /** Hands `use` the arguments of each method. All are checked first, so no 400 comes after the action has run. */
@@ -108,7 +112,11 @@ export class ActionReader {
     }
 
     const lacks = (param: ParamInfo) => source.find(param, false, undefined) === undefined;
-    if (this.#formParams.length > 0 && hasForm(context) && this.#formParams.some(lacks)) {
+    const readsForm = this.#formParams.length > 0 && hasForm(context) && this.#formParams.some(lacks);
+    // An action that declares no kind of body may read any itself.
+    const accepted = !context.call && (readsForm || this.#accepted?.length) && this.#accepted;
+    if (accepted && !isOneOf(accepted, context.header("content-type"))) refuseUnlessEmpty(context, accepted);
+    else if (readsForm) {
       return readForm(context, this.limits, maxBodyBytes).then((form) => andThen(this.#check(source, form), use));
     }
     // Any other body is left to the action, within the route's own limit.

@@ -1,11 +1,13 @@
-import { BUILT_IN_CODECS, type Codecs } from "../http/mod.ts";
-import { adopt, type AnySchema, schemaOf, withoutNestedDefaults } from "../schema/mod.ts";
+import { BUILT_IN_CODECS, type Codecs, JSON_TYPE } from "../http/mod.ts";
+import { adopt, type AnySchema, isOneSchema, schemaOf, type TSchema, withoutNestedDefaults } from "../schema/mod.ts";
 import { checkOptions, is, type Rules } from "../util/mod.ts";
 import type { Context } from "./context.ts";
 import type { InputSource } from "./input.ts";
-import { inputsOf, type Params, resolveParams } from "./params.ts";
+import { checkErrors } from "./listed-errors.ts";
+import { checkAccepts } from "./media-types.ts";
+import { inputsOf, isHeaderName, type Params, resolveParams } from "./params.ts";
 import { formatPattern, parsePattern } from "./pattern.ts";
-import type { ActionInfo, ControllerInfo, FilterInfo, RescueInfo } from "./table.ts";
+import type { ActionInfo, ControllerInfo, ErrorClass, FilterInfo, RescueInfo } from "./table.ts";
 import { TIMEOUT_RULE } from "./timeout.ts";
 
 /** What a route takes and gives. */
@@ -14,10 +16,18 @@ export interface RouteSpec {
   readonly params?: Params;
   /** The request body, which the method receives as `body`. */
   readonly body?: AnySchema;
+  /** The media types that the body may have. Any other gets 415. A tool call is not affected. */
+  readonly accepts?: readonly string[];
   /** The status of a successful response. The default is 200, or 204 for `undefined`. */
   readonly status?: number;
   /** The media type of the response, whatever `Accept` says. */
   readonly contentType?: string;
+  /** The media types that a success may have. `Accept` picks one for a value, and a file's own must be among them. */
+  readonly produces?: readonly string[];
+  /** The headers of a success, each with its schema. A response that lacks or misfits one is a 500. */
+  readonly responseHeaders?: { readonly [name: string]: AnySchema };
+  /** The classes and statuses of the errors to publish beside the built-in ones. The default is every `@Rescue`. */
+  readonly errors?: readonly (ErrorClass | number)[];
   /** Replaces the app's limit on the size of the body. */
   readonly maxBodyBytes?: number;
   /** Replaces the app's `timeout`, in milliseconds. `Infinity` is none. */
@@ -67,11 +77,22 @@ export interface OperationDefinition extends Pick<ActionInfo, "name" | "verb" | 
   readonly forceTls?: boolean;
 }
 
+const MEDIA_TYPES = {
+  wanted: 'a list of media types without parameters, such as ["application/json", "image/*"]',
+  test: (value: unknown) =>
+    is.texts.test(value) && (value as string[]).length > 0 &&
+    (value as string[]).every((type) => /^(\*\/\*|[\w.+-]+\/(\*|[\w.+-]+))$/.test(type)),
+};
+
 const ROUTE_RULES: Rules<RouteSpec> = {
   params: is.object,
   body: is.anything,
   status: is.anything,
+  accepts: MEDIA_TYPES,
   contentType: is.text,
+  produces: MEDIA_TYPES,
+  responseHeaders: is.object,
+  errors: is.list,
   maxBodyBytes: is.anything,
   timeout: TIMEOUT_RULE,
   meta: is.object,
@@ -94,10 +115,19 @@ export function defineGroup(
     actions,
     produces: [...codecs.responders.keys()],
     consumes: [...codecs.parsers.keys()],
+    // An app that is handed the request decides for itself what it reads and writes.
+    implied: {
+      produces: delegates ? [] : impliedTypes(codecs.responders, BUILT_IN_CODECS.responders),
+      consumes: delegates ? [] : impliedTypes(codecs.parsers, BUILT_IN_CODECS.parsers),
+    },
   });
   for (const it of definitions) actions.push(settingUp(group.className, it.name, () => actionInfo(info, it)));
   Object.freeze(actions);
   return { info, operations: actions.map((info) => ({ info, codecs, instantiate, methods, delegates })) };
+}
+
+function impliedTypes(entries: ReadonlyMap<string, object>, builtIn: ReadonlyMap<string, object>): string[] {
+  return [...builtIn.keys()].filter((type) => type !== JSON_TYPE && entries.get(type) === builtIn.get(type));
 }
 
 /** Runs a step of the set-up, and says in any error which class or method it was for. */
@@ -126,7 +156,7 @@ function actionInfo(controller: ControllerInfo, definition: OperationDefinition)
   if (spec.body && params.some(({ key }) => key === "body")) {
     throw new TypeError(`the key "body" is taken by the body: use another, with param(schema, { name: "body" })`);
   }
-  return Object.freeze({
+  const action: ActionInfo = Object.freeze({
     controller,
     name,
     verb,
@@ -140,6 +170,10 @@ function actionInfo(controller: ControllerInfo, definition: OperationDefinition)
     response,
     status: spec.status,
     contentType: spec.contentType,
+    accepts: spec.accepts && inLowerCase(spec.accepts),
+    produces: spec.produces && inLowerCase(spec.produces),
+    responseHeaders: spec.responseHeaders && headerSchemas(spec.responseHeaders),
+    errors: spec.errors,
     maxBodyBytes: spec.maxBodyBytes,
     ...spec.timeout !== undefined && { timeout: spec.timeout },
     meta: spec.meta ?? {},
@@ -148,11 +182,34 @@ function actionInfo(controller: ControllerInfo, definition: OperationDefinition)
     forceTls,
     annotations,
   });
+  checkAccepts(action);
+  checkErrors(action);
+  return action;
+}
+
+function inLowerCase(types: readonly string[]): string[] {
+  return [...new Set(types.map((type) => type.toLowerCase()))];
+}
+
+function headerSchemas(declared: Params): Record<string, TSchema> {
+  if (isOneSchema(declared)) {
+    throw new TypeError('give "responseHeaders" as a plain object of schemas, without t.Object');
+  }
+  return Object.fromEntries(
+    Object.entries(declared).map(([name, given]) => {
+      if (!isHeaderName(name)) throw new TypeError(`"${name}" is not the name of a header`);
+      if (/^content-type$/i.test(name)) throw new TypeError('declare Content-Type with "produces" or "contentType"');
+      const schema = adopt(given, `the response header "${name}"`, "t.String()");
+      schemaOf(schema).assertUsable(name, "input");
+      return [name, schema];
+    }),
+  );
 }
 
 function checkDefinition({ verb, spec }: OperationDefinition): void {
   checkOptions("a route", spec, ROUTE_RULES);
   if (spec.body && verb === "GET") throw new TypeError("a GET request has no body: use params, or another verb");
+  if (spec.produces && spec.contentType) throw new TypeError('give "produces" or "contentType", but not both');
   if (spec.status !== undefined) checkStatus(spec.status, "the status");
   if (spec.maxBodyBytes !== undefined && !(spec.maxBodyBytes >= 0)) {
     throw new RangeError(`maxBodyBytes is ${spec.maxBodyBytes}: give a number of bytes`);

@@ -58,6 +58,10 @@ export function checkSchemas({ params, filters, rescues, body, response }: Actio
   if (response) schemaOf(response).assertUsable("response", "output");
 }
 
+export function isHeaderName(name: string): boolean {
+  return /^[\w!#$%&'*+.^`|~-]+$/.test(name);
+}
+
 export function isSameInput(one: ParamInfo, other: ParamInfo): boolean {
   if (one.in !== other.in) return false;
   return one.in === "header" ? one.name.toLowerCase() === other.name.toLowerCase() : one.name === other.name;
@@ -113,7 +117,7 @@ function checkParamOptions(key: string, options: ParamOptions): void {
   if (radix !== undefined && !(Number.isInteger(radix) && radix >= 2 && radix <= 36)) {
     throw new RangeError(`the radix of "${key}" is ${radix}: use 2 to 36`);
   }
-  if (header !== undefined && !/^[\w!#$%&'*+.^`|~-]+$/.test(header)) {
+  if (header !== undefined && !isHeaderName(header)) {
     throw new TypeError(`"${header}" is not the name of a header`);
   }
 }

@@ -1,4 +1,14 @@
-import { baseName, essenceOf, fileNameIn, MULTIPART, OCTET_STREAM, readBytes, refuseCompressed } from "../http/mod.ts";
+import {
+  baseName,
+  essenceOf,
+  fileNameIn,
+  fitsRange,
+  MULTIPART,
+  OCTET_STREAM,
+  readBytes,
+  refuseCompressed,
+  suffixTypeOf,
+} from "../http/mod.ts";
 import { allSchemas, schemaOf } from "../schema/mod.ts";
 import type { Context } from "./context.ts";
 import { contextOf, type Controller } from "./controller.ts";
@@ -49,16 +59,20 @@ export class BinaryBody {
     return (this.#mediaTypes ?? [OCTET_STREAM]).filter((type) => this.takes(type));
   }
 
+  /** The media types that it may have, as a list for `accepts`. */
+  get ranges(): string[] {
+    return this.#mediaTypes ? this.types : ["*/*"];
+  }
+
   /** True if a body of this media type is the file or the bytes, and not something to parse. */
   takes(contentType: string | null): boolean {
     if (!contentType) return false;
     const { consumes } = this.action.controller;
     const type = essenceOf(contentType);
-    const fits = (range: string) => range.endsWith("/*") ? type.startsWith(range.slice(0, -1)) : type === range;
-    if (this.#mediaTypes?.some(fits) === false) return false;
+    if (this.#mediaTypes?.some((range) => fitsRange(type, range)) === false) return false;
     if (consumes.includes(type)) return type === "text/plain" && this.#isFile && this.isAlone;
     // A type such as `application/geo+json` is parsed as its suffix says, unless the file is declared to be of it.
-    return this.#mediaTypes !== undefined || !consumes.includes(type.replace(/^.*\+/, "application/"));
+    return this.#mediaTypes !== undefined || !consumes.includes(suffixTypeOf(type));
   }
 
   async read(context: Context, limit: number): Promise<File | Uint8Array | undefined> {

@@ -2,24 +2,36 @@ import {
   attachment,
   discardBody,
   editable,
+  EVENT_STREAM,
+  HttpError,
   isWrite,
   JSON_TYPE,
+  OCTET_STREAM,
+  pickMediaType,
+  PROBLEM_TYPE,
   Reply,
   type ResponderEntry,
   Responders,
   toJson,
+  vary,
   wantedRange,
   withCharset,
 } from "../http/mod.ts";
 import { type Schema, schemaOf } from "../schema/mod.ts";
 import { andThen, type MaybePromise } from "../util/mod.ts";
 import type { Context } from "./context.ts";
+import type { ResultDescription } from "./description.ts";
+import { offeredTypes, valueTypes } from "./media-types.ts";
 import type { Operation } from "./operation.ts";
 import { streamFor } from "./stream.ts";
 import { type ResultFilter, takesResponseSchema } from "./strict-results.ts";
 import type { ActionInfo } from "./table.ts";
 
 type Content = Blob | ArrayBuffer | ArrayBufferView | ReadableStream | AsyncIterable<unknown>;
+
+const NEGOTIATED_JSON = { "content-type": JSON_TYPE, vary: "Accept" };
+/** For a server that has `jsonHeaders`, and so takes ready headers faster. */
+let negotiatedJsonHeaders: Headers | undefined;
 
 /** A response whose body is text. An in-process caller reads it as it is, with no `Response` built. */
 export class TextResponse {
@@ -31,6 +43,8 @@ export class TextResponse {
     public headers: Headers | undefined,
     /** True if the text is known to be valid JSON. */
     readonly isJson: boolean = false,
+    /** True if `Accept` picked the type, which `Vary` must then say. */
+    readonly isNegotiated: boolean = false,
   ) {}
 }
 
@@ -41,38 +55,58 @@ export type AnyResponse = TextResponse | Response;
 export class Renderer {
   readonly #action: ActionInfo;
   readonly #responders: Responders;
+  /** An error is not held to the route's `produces`. */
+  readonly #errorResponders: Responders;
+  /** The types that the operation lists beside those of its values. `undefined` if it has no content to refuse. */
+  readonly #otherTypes: readonly string[] | undefined;
+  /** The type of bytes that have none of their own. */
+  readonly #bytesType: string | undefined;
   /** The responder for the route's `contentType`. */
   readonly #fixed: ResponderEntry | undefined;
   readonly #schema: Schema | undefined;
   readonly #writes: boolean;
   readonly #filter: ResultFilter | undefined;
 
-  constructor({ info, codecs, delegates }: Operation, filter: ResultFilter | undefined) {
+  constructor({ info, codecs, delegates }: Operation, strict: boolean, filter: ResultFilter | undefined) {
     this.#filter = filter;
     this.#action = info;
-    this.#responders = new Responders(codecs);
+    this.#responders = new Responders(codecs, valueTypes(info, strict));
+    this.#errorResponders = new Responders(codecs, offeredTypes(info.controller, strict));
+    this.#otherTypes = otherTypes(info, strict, (filter as { returns?: ResultDescription[] } | undefined)?.returns);
+    this.#bytesType = info.produces?.length === 1 && !info.produces[0].endsWith("*") ? info.produces[0] : undefined;
     this.#fixed = info.contentType === undefined ? undefined : this.#responders.fixed(info.contentType);
-    this.#schema = info.response && schemaOf(info.response);
+    this.#schema = info.response && schemaOf(info.response, strict);
     this.#writes = isWrite(info.verb) && !delegates;
   }
 
   /** For a verb that writes, sends 406 before the action runs. A GET waits, as it may return a file or a stream. */
   checkAccept(context: Context): void {
-    if (!this.#writes || this.#fixed || this.#responders.pick(context.accept)) return;
-    if (!context.accept!.includes("text/event-stream")) throw this.#responders.notAcceptable();
+    if (this.#writes && !this.#fixed) this.#negotiate(context.accept);
+  }
+
+  /** An `Accept` that names another of the operation's types, such as that of its errors, gets the default. */
+  #negotiate(accept: string | null): ResponderEntry {
+    const responder = this.#responders.pick(accept);
+    if (responder) return responder;
+    if (!this.#otherTypes || allowsAny(accept!, this.#otherTypes)) return this.#responders.default;
+    const offered = (this.#action.produces ?? this.#responders.types).join(", ");
+    throw new HttpError(406, `Accept allows none of the types on offer: ${offered}`, { headers: { vary: "Accept" } });
   }
 
   /** Renders what the action returned. */
   result(context: Context, result: unknown): MaybePromise<AnyResponse> {
     // An error that was returned by mistake must not pass for a success.
     if (result instanceof Error) throw result;
-    if (context.notModified) return withoutContent(304, result);
+    if (context.notModified) {
+      discardBody(result);
+      return new TextResponse(304, undefined, null, undefined, false, this.#responders.varies);
+    }
     const isReply = result instanceof Reply;
     let value = isReply ? result.value : result;
     const status = isReply ? result.status : context.pendingResponse?.status ?? this.#action.status;
     const chosen = context.pendingResponse?.headers.get("content-type");
     const fixed = chosen ? this.#responders.fixed(chosen) : this.#fixed;
-    const passed = passThrough(context, value, status, chosen ?? this.#action.contentType);
+    const passed = passThrough(context, value, status, chosen ?? this.#action.contentType, this.#bytesType);
     if (passed) return passed;
 
     const replied = isReply ? status : undefined;
@@ -81,51 +115,74 @@ export class Renderer {
       if (this.#filter) value = this.#filter(value, replied);
       if (this.#schema && status! < 300) value = this.#schema.encodeIfAlike(value);
     }
-    const responder = fixed ?? this.#responders.pick(context.accept) ??
-      (this.#writes ? this.#responders.default : null);
-    if (!responder) throw this.#responders.notAcceptable();
-    return this.#write(responder, value, status ?? 200, !fixed);
+    return write(fixed ?? this.#negotiate(context.accept), value, status ?? 200, !fixed && this.#responders.varies);
   }
 
   /** Renders what an error handler returned, in the default type if the client accepts none. */
   rescued(context: Context, result: unknown, declaredStatus: number, filter?: ResultFilter): MaybePromise<AnyResponse> {
     const { value, status } = result instanceof Reply ? result : { value: result, status: declaredStatus };
     const chosen = context.pendingResponse?.headers.get("content-type") ?? undefined;
-    const responder = chosen ? this.#responders.fixed(chosen) : this.#responders.pick(context.accept);
+    const responders = this.#errorResponders;
+    const responder = chosen ? responders.fixed(chosen) : responders.pick(context.accept);
     const passed = passThrough(context, value, status, chosen);
     if (passed) return passed;
     const sent = filter ? filter(value, result instanceof Reply ? status : undefined) : value;
-    return this.#write(responder ?? this.#responders.default, sent, status, !chosen);
+    return write(responder ?? responders.default, sent, status, !chosen && responders.varies);
   }
+}
 
-  #write(responder: ResponderEntry, value: unknown, status: number, negotiated: boolean): MaybePromise<AnyResponse> {
-    const { type, write } = responder;
-    const varies = negotiated && (this.#responders.varies || responder !== this.#responders.default);
-    const headers = varies ? new Headers({ vary: "Accept" }) : undefined;
-    if (write === toJson) return new TextResponse(status, type, toJson(value), headers, true);
-    return andThen(write(value), (body): AnyResponse => {
-      if (typeof body === "string") return new TextResponse(status, type, body, headers);
-      return new Response(body, { status, headers: [["content-type", type], ...headers ?? []] });
-    });
-  }
+function write(responder: ResponderEntry, value: unknown, status: number, varies: boolean): MaybePromise<AnyResponse> {
+  const { type } = responder;
+  if (responder.write === toJson) return new TextResponse(status, type, toJson(value), undefined, true, varies);
+  return andThen(responder.write(value), (body): AnyResponse => {
+    if (typeof body === "string") return new TextResponse(status, type, body, undefined, false, varies);
+    return new Response(body, { status, headers: { "content-type": type, ...varies && { vary: "Accept" } } });
+  });
+}
+
+/** Only a strict app knows what an action `returns`. In any other it may be anything. */
+function otherTypes(action: ActionInfo, strict: boolean, returns?: readonly ResultDescription[]): string[] | undefined {
+  const { controller, produces, rescues, status } = action;
+  const mayReturn = (wanted: ResultDescription["kind"]) => returns?.some(({ kind }) => kind === wanted) ?? true;
+  if (status === 204 || status === 205 || !produces && !mayReturn("value")) return undefined;
+  return [
+    PROBLEM_TYPE,
+    ...produces ?? (mayReturn("binary") ? [OCTET_STREAM] : []),
+    ...mayReturn("events") ? [EVENT_STREAM] : [],
+    ...rescues.length > 0 ? offeredTypes(controller, strict) : [],
+  ];
+}
+
+function allowsAny(accept: string, ranges: readonly string[]): boolean {
+  // The library matches an offer of `image/*` with that very range, but not with `image/png`.
+  const isNamed = (range: string) => range === "*/*" || accept.toLowerCase().includes(range.replace(/\*$/, ""));
+  return ranges.some((range) => range.endsWith("*") ? isNamed(range) : pickMediaType(accept, [range]));
 }
 
 /** Builds the `Response`, if that has not been done. With the context, it suits the request and the server. */
 export function toResponse(answer: AnyResponse, context?: Context): Response {
   if (!(answer instanceof TextResponse)) return answer;
-  const { status, contentType, text } = answer;
+  const { status, contentType, text, isNegotiated } = answer;
   let { headers } = answer;
   // The server cannot measure a body that it is not given.
   if (context?.method === "HEAD" && text !== null) {
     (headers ??= new Headers()).set("content-length", String(new Blob([text]).size));
   }
   if (contentType !== undefined && headers === undefined) {
-    const only = (contentType === JSON_TYPE && context?.adapter.jsonHeaders) || { "content-type": contentType };
+    const only = plainHeaders(contentType, isNegotiated, context?.adapter.jsonHeaders);
     // The default status is left out, since a given one is converted and checked.
     return new Response(text, status === 200 ? { headers: only } : { status, headers: only });
   }
   if (contentType !== undefined) headers!.set("content-type", contentType);
+  if (isNegotiated) vary(headers ??= new Headers(), "Accept");
   return new Response(text, { status, headers });
+}
+
+function plainHeaders(type: string, isNegotiated: boolean, readyJson: Headers | undefined): HeadersInit {
+  if (type === JSON_TYPE && readyJson) {
+    return isNegotiated ? negotiatedJsonHeaders ??= new Headers(NEGOTIATED_JSON) : readyJson;
+  }
+  return isNegotiated ? { "content-type": type, vary: "Accept" } : { "content-type": type };
 }
 
 /** Has an event stream that the app made end when the server closes, which it would otherwise hold up for ever. */
@@ -141,6 +198,7 @@ function passThrough(
   value: unknown,
   status: number | undefined,
   type: string | undefined,
+  fallbackType?: string,
 ): AnyResponse | undefined {
   if (status !== undefined && !(status >= 200 && status <= 599)) {
     throw new RangeError(`Cannot answer with status ${status}: use 200 to 599`);
@@ -152,7 +210,8 @@ function passThrough(
   if (value === undefined || status === 204 || status === 205 || status === 304) {
     return withoutContent(status ?? 204, value);
   }
-  return isSpecial && isContent(value) ? contentResponse(context, value, status ?? 200, type) : undefined;
+  if (!isSpecial || !isContent(value)) return undefined;
+  return contentResponse(context, value, status ?? 200, type ?? ((value as Blob).type ? undefined : fallbackType));
 }
 
 function withoutContent(status: number, unsent: unknown): TextResponse {
@@ -166,7 +225,7 @@ function isContent(value: object): value is Content {
 }
 
 function contentResponse(context: Context, content: Content, status: number, declaredType?: string): Response {
-  const type = declaredType ? withCharset(declaredType) : (content as Blob).type || "application/octet-stream";
+  const type = declaredType ? withCharset(declaredType) : (content as Blob).type || OCTET_STREAM;
   const headers = new Headers({ "content-type": type });
   if (Symbol.asyncIterator in content) {
     return new Response(streamFor(context, content, type.startsWith("text/event-stream")), { status, headers });

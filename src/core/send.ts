@@ -19,7 +19,7 @@ export function send(context: Context, answer: AnyResponse): Response {
     }
     if (context.method === "HEAD") {
       discardBody(response);
-      response = new Response(null, response);
+      response = new Response(headBody(response), response);
     }
   } catch (error) {
     response = toResponse(problemFor(context, error));
@@ -29,4 +29,10 @@ export function send(context: Context, answer: AnyResponse): Response {
   response = editable(response);
   response.headers.set("connection", "close");
   return response;
+}
+
+/** Deno gives a response with no body `Content-Length: 0`, which GET would not have. An empty stream has no length. */
+function headBody({ status, headers }: Response): ReadableStream | null {
+  if (!("Deno" in globalThis) || headers.has("content-length") || [101, 204, 205, 304].includes(status)) return null;
+  return new ReadableStream({ start: (controller) => controller.close() });
 }

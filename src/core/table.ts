@@ -98,6 +98,14 @@ export interface ActionInfo {
   readonly status: number | undefined;
   /** The media type of the response, if the route fixes it. */
   readonly contentType: string | undefined;
+  /** The media types that the request's body may have, if the route lists them. */
+  readonly accepts?: readonly string[] | undefined;
+  /** The media types that a success may have, if the route lists them. */
+  readonly produces?: readonly string[] | undefined;
+  /** The schemas of the headers of a success, by name, if the route has any. */
+  readonly responseHeaders?: Readonly<Record<string, TSchema>> | undefined;
+  /** The classes and statuses of the route's own errors, if it lists them. */
+  readonly errors?: readonly (ErrorClass | number)[] | undefined;
   /** The route's own limit on the size of the body. */
   readonly maxBodyBytes: number | undefined;
   /** The route's own time limit, in milliseconds. */
@@ -136,6 +144,8 @@ export interface ControllerInfo {
   readonly produces: readonly string[];
   /** The media types of its parsers, the default first. Both kinds of form are among them. */
   readonly consumes: readonly string[];
+  /** Those of the two lists that it has without declaring them, and that a strict app offers only where a route asks. */
+  readonly implied: { readonly produces: readonly string[]; readonly consumes: readonly string[] };
   /** The class's annotations, in source order with ancestors first. */
   readonly annotations: readonly Annotation[];
 }

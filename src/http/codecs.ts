@@ -20,6 +20,8 @@ export interface Codecs {
 }
 
 export const JSON_TYPE = "application/json";
+export const PROBLEM_TYPE = "application/problem+json";
+export const EVENT_STREAM = "text/event-stream";
 export const OCTET_STREAM = "application/octet-stream";
 export const URL_ENCODED = "application/x-www-form-urlencoded";
 export const MULTIPART = "multipart/form-data";
@@ -53,7 +55,17 @@ export function parserFor({ parsers }: Codecs, contentType: string | null): Pars
 /** Finds the entry for a media type. One with a suffix, such as `+json`, falls back on the suffix's. */
 export function codecFor<Entry>(entries: ReadonlyMap<string, Entry>, contentType: string): Entry | undefined {
   const type = essenceOf(contentType);
-  return entries.get(type) ?? entries.get(type.replace(/^.*\+/, "application/"));
+  return entries.get(type) ?? entries.get(suffixTypeOf(type));
+}
+
+/** `application/json` for `application/geo+json`. A type without a suffix stays as it is. */
+export function suffixTypeOf(type: string): string {
+  return type.replace(/^.*\+/, "application/");
+}
+
+/** True if a media type, without its parameters, is this one or is in this range, such as `image/*`. */
+export function fitsRange(type: string, range: string): boolean {
+  return type === range || range === "*/*" || range.endsWith("/*") && type.startsWith(range.slice(0, -1));
 }
 
 /** A media type in lower case and without its parameters. */

@@ -5,19 +5,23 @@ export {
   BUILT_IN_CODECS,
   type Codecs,
   essenceOf,
+  EVENT_STREAM,
+  fitsRange,
   JSON_TYPE,
   MULTIPART,
   OCTET_STREAM,
   type ParserEntry,
   parserFor,
+  PROBLEM_TYPE,
   type ResponderEntry,
   type ResponderFunction,
+  suffixTypeOf,
   URL_ENCODED,
   withCharset,
   withParser,
   withResponder,
 } from "./codecs.ts";
-export { entityTag, isFresh, type Validators } from "./conditional.ts";
+export { checkPreconditions, entityTag, isFresh, type Validators } from "./conditional.ts";
 export { type CookieOptions, parseCookies, parseSetCookie } from "./cookies.ts";
 export { HttpError, titleOf } from "./errors.ts";
 export { decodeSegment, Fields, JsonPart, splitList } from "./fields.ts";
@@ -35,7 +39,7 @@ export {
 } from "./json.ts";
 export { fileNameIn } from "./multipart.ts";
 export { isWrite } from "./methods.ts";
-export { pickEncoding } from "./negotiate.ts";
+export { pickEncoding, pickMediaType } from "./negotiate.ts";
 export { isOwnOrigin, OriginList } from "./origin.ts";
 export {
   addCodes,

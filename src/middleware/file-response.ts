@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { lookup } from "mrmime";
-import { isFresh, wantedRange, withCharset } from "../http/mod.ts";
+import { checkPreconditions, isFresh, wantedRange, withCharset } from "../http/mod.ts";
 import { fileBody } from "./file-body.ts";
 
 interface FoundFile {
@@ -10,12 +10,13 @@ interface FoundFile {
   readonly stats: Stats;
 }
 
-/** Answers with a file, a range of it, or 304. */
+/** Answers with a file, a range of it, or 304. It throws for 412 and 416. */
 export function fileResponse(request: Request, { path, name, stats }: FoundFile, cacheControl: string): Response {
   const { size, mtime } = stats;
   const etag = `"${size.toString(36)}-${mtime.getTime().toString(36)}"`;
   const modified = mtime.toUTCString();
   const headers = new Headers({ etag, "last-modified": modified, "cache-control": cacheControl });
+  checkPreconditions(request.headers, etag, modified);
   if (isFresh(request.headers, etag, modified)) return new Response(null, { status: 304, headers });
 
   const range = wantedRange(request, size, headers);

@@ -59,3 +59,10 @@ export type IsOptional<Schema> = Schema extends TOptional<TSchema> | readonly [u
   : Schema extends StandardSchema
     ? unknown extends Infer<Schema> ? false : undefined extends Infer<Schema> ? true : false
   : false;
+
+/**
+ * A whole number in a return type, which is published as `integer`. Any `number` can be assigned to it.
+ *
+ * @asType integer
+ */
+export type Integer = number & { readonly "~integer"?: never };

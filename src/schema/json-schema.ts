@@ -142,11 +142,13 @@ const HIDDEN = ["~codec", "~refine", "~optional", "~rewritten", "~opaque", "~fil
 /** TypeBox 1.x keeps its functions in properties that copying skips. */
 function withHiddenKeywords(schema: JsonSchema): JsonSchema {
   const hidden = ["~codec", "~refine"].filter((key) => key in schema).map((key) => [key, schema[key]]);
-  // As with `t`, a property that TypeBox has made optional stays absent.
+  // As with `t`, a property that TypeBox has made optional stays absent, so its default is not published.
   const filled = Object.entries(propertiesOf(schema))
     .filter(([, property]) => property.default !== undefined && !property["~optional"]).map(([key]) => key);
   if (filled.length > 0) hidden.push(["~filled", filled]);
-  return { ...mapSubschemas(schema, withHiddenKeywords), ...Object.fromEntries(hidden) };
+  const inner = (child: JsonSchema, keyword: string): JsonSchema =>
+    omit(withHiddenKeywords(child), keyword === "properties" && child["~optional"] ? ["default"] : []);
+  return { ...mapSubschemas(schema, inner), ...Object.fromEntries(hidden) };
 }
 
 function assertEnforceable(schema: JsonSchema): void {

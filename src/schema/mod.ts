@@ -6,7 +6,7 @@ export { TypeFilters } from "./type-filter.ts";
 export type { Raw } from "./form.ts";
 export { TextReader } from "./text.ts";
 export { adopt, isOneSchema } from "./adopt.ts";
-export type { AnySchema, Checked, Infer, IsOptional, PlainSchema, StandardSchema } from "./declared.ts";
+export type { AnySchema, Checked, Infer, Integer, IsOptional, PlainSchema, StandardSchema } from "./declared.ts";
 export { ifInvalid, Invalid, Pending, settled } from "./invalid.ts";
 export { knownNames } from "./expected.ts";
 export { UNCHECKED } from "./typebox.ts";

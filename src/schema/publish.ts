@@ -125,6 +125,7 @@ export function toJsonSchema(root: JsonSchema, options: PublishOptions, dialect:
       if (target) result = { $ref: register(target).ref, ...wireValue(pick(target.schema, ["default"]))!, ...result };
     }
     if (isSchema(schema.properties)) result = withSendableProperties(result, schema, direction);
+    if (kind === "Object" && !extrasOf) result = withoutIdleDefaults(result, schema);
     if (kind === "Record") result = tidyRecord(result);
     // Plain keywords among a builder's options mean just what they say.
     if (direction === "input" && (kind === "Integer" || !kindOf?.(root))) result = withSafeBounds(result);
@@ -165,6 +166,17 @@ function withSendableProperties(result: Draft, original: JsonSchema, direction: 
   );
   const object = { ...result, properties: omit(converted, unsendable), required };
   return required.length > 0 ? object : omit(object, ["required"]);
+}
+
+/** An optional property of a `t.Object`, as `t.Partial` makes, stays absent if it is not sent, whatever its default. */
+function withoutIdleDefaults(result: Draft, original: JsonSchema): Draft {
+  const bare = (schema: JsonSchema): JsonSchema => ({
+    ...omit(schema, ["default"]),
+    ...Array.isArray(schema.anyOf) && { anyOf: schema.anyOf.map(bare) },
+  });
+  const properties = Object.entries(propertiesOf(result))
+    .map(([name, schema]) => [name, requiredOf(original).includes(name) ? schema : bare(schema)]);
+  return { ...result, properties: Object.fromEntries(properties) };
 }
 
 function mayBeUndefined(schema: JsonSchema): boolean {

@@ -62,11 +62,11 @@ test("a response made from the session or the cookies is kept from shared caches
     return [headers.get("vary"), headers.get("cache-control")];
   };
   const own = { headers: { "cache-control": "max-age=5", vary: "Accept-Language" } };
-  assert.deepEqual(await cachingOf(whoAmI), ["Cookie", "private"]);
-  assert.deepEqual(await cachingOf(({ cookies }) => cookies.get("theme") ?? "light"), ["Cookie", "private"]);
+  assert.deepEqual(await cachingOf(whoAmI), ["Cookie, Accept", "private"]);
+  assert.deepEqual(await cachingOf(({ cookies }) => cookies.get("theme") ?? "light"), ["Cookie, Accept", "private"]);
   assert.deepEqual(await cachingOf((it) => whoAmI(it).then((name) => new Response(name, own))), [
     "Accept-Language, Cookie",
     "max-age=5",
   ]);
-  assert.deepEqual(await cachingOf(() => "public"), [null, null]);
+  assert.deepEqual(await cachingOf(() => "public"), ["Accept", null]);
 });
