@@ -42,7 +42,7 @@ export function resultFilters(action: ActionInfo, description: Description): Map
 }
 
 /** False for a `reply` with a status such as 202, which may hold another type than the route's `response`. */
-export function takesResponseSchema(action: ActionInfo, replied: number | undefined): boolean {
+export function takesResponseSchema(action: Pick<ActionInfo, "status">, replied: number | undefined): boolean {
   return replied === undefined || replied <= 201 || replied === action.status;
 }
 

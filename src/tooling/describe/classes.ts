@@ -1,6 +1,6 @@
 import ts from "typescript";
-import { defaultControllerName, ownDeclarations } from "../../controller/mod.ts";
-import type { ControllerInfo } from "../../core/mod.ts";
+import { defaultControllerName } from "../../controller/mod.ts";
+import type { ControllerOutline } from "./outline.ts";
 import { formatPlace, placeOf } from "./places.ts";
 import { lineageOf, type Warn } from "./type-facts.ts";
 
@@ -39,7 +39,7 @@ export class ClassIndex {
     });
   }
 
-  find(controller: ControllerInfo, warn: Warn): SourceClass | undefined {
+  find(controller: ControllerOutline, warn: Warn): SourceClass | undefined {
     const { className } = controller;
     const matching = (name: string): ts.ClassLikeDeclaration[] =>
       this.#byName.get(name)?.filter((node) => this.#matches(node, controller)) ?? [];
@@ -55,18 +55,17 @@ export class ClassIndex {
   }
 
   /** True unless the methods, or what `@Base` says, show this to be another class. */
-  #matches(node: ts.ClassLikeDeclaration, controller: ControllerInfo): boolean {
-    const { prototype } = controller.class;
+  #matches(node: ts.ClassLikeDeclaration, controller: ControllerOutline): boolean {
     const written = node.members.filter(ts.isMethodDeclaration)
       .filter((method) => method.body && !(ts.getCombinedModifierFlags(method) & ts.ModifierFlags.Static))
       .flatMap(({ name }) => ts.isIdentifier(name) ? name.text : []);
     const type = this.#instanceType(node);
-    if (!written.every((name) => Object.hasOwn(prototype, name))) return false;
-    if (!controller.actions.every(({ name }) => type.getProperty(name))) return false;
+    if (!written.every((name) => controller.ownMembers.includes(name))) return false;
+    if (!controller.methods.every(({ name, routes }) => routes.length === 0 || type.getProperty(name))) return false;
     // A declaration file keeps no decorators.
     if (node.getSourceFile().isDeclarationFile) return true;
 
-    const running = ownDeclarations(controller.class).find((declaration) => declaration.type === "base");
+    const running = controller.base;
     const base = ts.getDecorators(node)?.map(({ expression }) => expression).filter(ts.isCallExpression)
       .find(({ expression }) => this.#checker.getTypeAtLocation(expression).symbol?.name === "Base");
     if (!base) return !running || ts.getDecorators(node) !== undefined;

@@ -18,18 +18,14 @@ interface Scope {
   readonly base: URL;
 }
 
-/** The nearest `tsconfig.json`, if there is one. */
-export function readTsconfig(folder: string): ts.ParsedCommandLine | undefined {
-  const file = ts.findConfigFile(folder, ts.sys.fileExists);
-  return file ? ts.parseJsonConfigFileContent(readConfig(file), ts.sys, dirname(file), undefined, file) : undefined;
-}
-
 /** The import maps of a project. In a workspace, a member's own comes before the root's. */
 export class ImportMaps {
   readonly #entry: string;
+  readonly #sys: ts.System;
   readonly #byFolder = new Map<string, Scope[]>();
 
-  constructor(entry: string) {
+  constructor(entry: string, sys: ts.System) {
+    this.#sys = sys;
     this.#entry = entry;
   }
 
@@ -50,7 +46,7 @@ export class ImportMaps {
   #scopesAt(folder: string): Scope[] {
     if (!this.#byFolder.has(folder)) {
       this.#byFolder.set(folder, [
-        ...readScopes(folder),
+        ...readScopes(folder, this.#sys),
         ...dirname(folder) === folder ? [] : this.#scopesAt(dirname(folder)),
       ]);
     }
@@ -59,20 +55,20 @@ export class ImportMaps {
 }
 
 /** The scopes of the `deno.json` in a folder, the narrowest first. */
-function readScopes(folder: string): Scope[] {
-  const file = ["deno.json", "deno.jsonc"].map((name) => join(folder, name)).find((file) => ts.sys.fileExists(file));
+function readScopes(folder: string, sys: ts.System): Scope[] {
+  const file = ["deno.json", "deno.jsonc"].map((name) => join(folder, name)).find((file) => sys.fileExists(file));
   if (!file) return [];
-  const { importMap } = readConfig(file);
+  const { importMap } = readConfig(file, sys);
   const mapFile = importMap ? resolve(folder, importMap) : file;
-  const { imports = {}, scopes = {} } = readConfig(mapFile);
+  const { imports = {}, scopes = {} } = readConfig(mapFile, sys);
   const base = pathToFileURL(mapFile);
   return Object.entries(scopes).map(([prefix, imports]) => ({ prefix: new URL(prefix, base).href, imports, base }))
     .concat({ prefix: "", imports, base })
     .sort((one, other) => other.prefix.length - one.prefix.length);
 }
 
-function readConfig(file: string): Config {
-  const { config, error } = ts.readConfigFile(file, ts.sys.readFile);
+function readConfig(file: string, sys: ts.System): Config {
+  const { config, error } = ts.readConfigFile(file, sys.readFile);
   if (error) throw new SyntaxError(`Cannot read "${file}": ${ts.flattenDiagnosticMessageText(error.messageText, " ")}`);
   return config;
 }

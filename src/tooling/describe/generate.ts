@@ -22,6 +22,11 @@ export async function generateDescription(app: App, options: DescribeOptions = {
 export async function writeDescription(app: App, path?: string | URL, options?: DescribeOptions): Promise<Description> {
   const file = toPath(path ?? configuredLocation(app));
   const description = await generateDescription(app, options);
+  await saveDescription(description, file);
+  return description;
+}
+
+export async function saveDescription(description: Description, file: string): Promise<void> {
   const text = file.endsWith(".json")
     ? `${JSON.stringify(description, null, 2)}\n`
     : HEADER + stringifyYaml(description, { lineWidth: 0 });
@@ -30,7 +35,6 @@ export async function writeDescription(app: App, path?: string | URL, options?: 
     await mkdir(dirname(file), { recursive: true });
     await writeFile(file, text);
   }
-  return description;
 }
 
 function configuredLocation(app: App): string | URL {

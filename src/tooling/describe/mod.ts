@@ -1,5 +1,8 @@
 // What the other tools use of this folder. The package's entry is public.ts.
 
-export { generateDescription, writeDescription } from "./generate.ts";
-export { formatPlace, type Place, placeOf } from "./places.ts";
-export { type DescribeOptions, readSource, type Source } from "./source.ts";
+export { generateDescription, saveDescription, writeDescription } from "./generate.ts";
+export { type Outline, outlineOf } from "./outline.ts";
+export { formatPlace, type Place, placeOf, toPath } from "./places.ts";
+export { Compiler } from "./program.ts";
+export { type DescribeOptions, describeProgram, readSource, type Source } from "./source.ts";
+export { isInWorkspace } from "./workspace.ts";

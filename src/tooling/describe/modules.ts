@@ -1,25 +1,27 @@
 import { isBuiltin } from "node:module";
-import { dirname } from "node:path";
 import { versions } from "node:process";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import ts from "typescript";
 import { ImportMaps } from "./config.ts";
 import { DenoGraph, resolveInPackage } from "./deno-graph.ts";
 import { isRemote } from "./places.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** Finds the file behind an import, as the runtime would. A remote module's file name is its URL. */
 export class Modules {
   readonly #entry: string;
   readonly #options: ts.CompilerOptions;
   readonly #importMaps: ImportMaps;
-  readonly #cache: ts.ModuleResolutionCache;
+  readonly #workspace: Workspace;
+  readonly #sys: ts.System;
   #graph: DenoGraph | undefined;
 
-  constructor(entry: string, options: ts.CompilerOptions) {
+  constructor(entry: string, options: ts.CompilerOptions, workspace: Workspace, sys: ts.System) {
     this.#entry = entry;
     this.#options = options;
-    this.#importMaps = new ImportMaps(entry);
-    this.#cache = ts.createModuleResolutionCache(dirname(entry), (name) => name, options);
+    this.#importMaps = new ImportMaps(entry, sys);
+    this.#workspace = workspace;
+    this.#sys = sys;
   }
 
   pathOf(file: string): string {
@@ -40,7 +42,8 @@ export class Modules {
     const name = specifier.startsWith("file:")
       ? fileURLToPath(specifier)
       : specifier.replace(/^(?:npm|jsr):\/?(@?[^@]+)(@[^/]+)?/, "$1");
-    return ts.resolveModuleName(name, importer, this.#options, ts.sys, this.#cache).resolvedModule;
+    const { options, cache } = this.#workspace.resolutionFor(importer, this.#options);
+    return ts.resolveModuleName(name, importer, options, this.#sys, cache).resolvedModule;
   }
 
   #inGraph(specifier: string, importer: string): ts.ResolvedModuleFull | undefined {

@@ -1,6 +1,7 @@
 import ts from "typescript";
-import type { ActionInfo, ResultDescription } from "../../core/mod.ts";
+import type { ResultDescription } from "../../core/mod.ts";
 import type { SourceMethod } from "./classes.ts";
+import type { RouteOutline } from "./outline.ts";
 import { builtInClassesOf, hasWellKnownSymbol, isInferred, isUnresolved, leavesOf, membersOf } from "./type-facts.ts";
 import type { WireTypes } from "./wire-types.ts";
 
@@ -9,7 +10,11 @@ type Kind = ResultDescription["kind"];
 const KINDS: readonly Kind[] = ["value", "binary", "events", "redirect", "response", "empty"];
 
 /** Splits a method's return type into its responses, by kind and status. `routes` is empty for an error handler. */
-export function resultsOf(method: SourceMethod, routes: readonly ActionInfo[], types: WireTypes): ResultDescription[] {
+export function resultsOf(
+  method: SourceMethod,
+  routes: readonly RouteOutline[],
+  types: WireTypes,
+): ResultDescription[] {
   const { program, checker } = types;
   types.begin(method);
   const [declaration] = method.declarations;

@@ -2,21 +2,18 @@ import { realpath } from "node:fs/promises";
 import { argv } from "node:process";
 import type ts from "typescript";
 import {
-  type ActionInfo,
   type App,
   type ControllerDescription,
-  type ControllerInfo,
   type Description,
   DESCRIPTION_VERSION,
   type MethodDescription,
-  pipelineOf,
-  type RouteTable,
 } from "../../core/mod.ts";
 import { checkOptions, is } from "../../util/mod.ts";
 import { ClassIndex, type SourceClass } from "./classes.ts";
 import { type Comment, commentAbove, parseComment } from "./comments.ts";
+import { type ControllerOutline, type MethodOutline, type Outline, outlineOf } from "./outline.ts";
 import { placeOf, toPath, type Warning } from "./places.ts";
-import { compile } from "./program.ts";
+import { Compiler } from "./program.ts";
 import { resultsOf } from "./results.ts";
 import { warnOfUndeclared } from "./undeclared.ts";
 import { WireTypes } from "./wire-types.ts";
@@ -41,15 +38,19 @@ export interface Source {
 }
 
 export async function readSource(app: App, options: DescribeOptions): Promise<Source> {
-  const { table, settings: { strict } } = pipelineOf(app);
+  const outline = outlineOf(app);
   checkOptions("generateDescription", options, { entry: is.location, docs: is.object });
   const { entry = argv[1], docs = {} } = options;
-  checkKeys(docs, table);
-  const program = compile(
-    await realpath(toPath(entry)).catch((cause) => {
-      throw new Error(`Cannot read the source "${entry}": set "entry" to the file that creates the app`, { cause });
-    }),
-  );
+  checkKeys(docs, outline);
+  const file = await realpath(toPath(entry)).catch((cause) => {
+    throw new Error(`Cannot read the source "${entry}": set "entry" to the file that creates the app`, { cause });
+  });
+  return describeProgram(new Compiler(file).compile(), outline, docs);
+}
+
+/** Describes the app with this outline from a program that holds its source. */
+export function describeProgram(program: ts.Program, outline: Outline, docs: DescribeOptions["docs"] = {}): Source {
+  const { strict } = outline;
   const warnings = new Map<string, Warning>();
   const declarations = new Map<string, ts.Declaration>();
   const warn = (message: string, node?: ts.Node): void => {
@@ -65,24 +66,21 @@ export async function readSource(app: App, options: DescribeOptions): Promise<So
     return Object.hasOwn(docs, key) ? parseComment(docs[key]) : nodes.map(commentAbove).find(Boolean);
   }
 
-  function describeController(controller: ControllerInfo): Partial<Record<keyof ControllerDescription, unknown>> {
+  function describeController(controller: ControllerOutline): Partial<Record<keyof ControllerDescription, unknown>> {
     const found = classes.find(controller, warn);
     const { doc, deprecated } = comment(controller.name, found ? [found.declaration] : []) ?? {};
-    const methods = [...methodsOf(controller)].map(([name, role]) =>
-      [name, describeMethod(controller, found, name, role)] as const
-    );
+    const methods = controller.methods.map((method) => [method.name, describeMethod(controller, found, method)]);
     return { doc, deprecated, methods: Object.fromEntries(methods) };
   }
 
   function describeMethod(
-    controller: ControllerInfo,
+    controller: ControllerOutline,
     found: SourceClass | undefined,
-    name: string,
-    { keys, returnsBody, routes }: Role,
+    { name, keys, returnsBody, routes }: MethodOutline,
   ): Partial<Record<keyof MethodDescription, unknown>> {
     const method = found?.method(name);
     const { doc, deprecated, params = [] } = comment(`${controller.name}.${name}`, method?.declarations ?? []) ?? {};
-    const known = params.filter(([key]) => keys.has(key));
+    const known = params.filter(([key]) => keys.includes(key));
     const sends = returnsBody ? method : undefined;
     // A strict app sends only what is declared.
     if (sends && !strict) warnOfUndeclared(sends, routes, program, warn);
@@ -95,7 +93,7 @@ export async function readSource(app: App, options: DescribeOptions): Promise<So
     };
   }
 
-  const controllers = table.controllers.map((controller) => [controller.name, describeController(controller)]);
+  const controllers = outline.controllers.map((controller) => [controller.name, describeController(controller)]);
   // `finish` names the types, and stringifying then calls each `toJSON` and drops what is `undefined`.
   const description = JSON.parse(JSON.stringify({
     version: DESCRIPTION_VERSION,
@@ -105,41 +103,10 @@ export async function readSource(app: App, options: DescribeOptions): Promise<So
   return { description, warnings: [...warnings.values()], declarations };
 }
 
-/** What a method does in its controller. */
-interface Role {
-  /** The keys of its arguments. */
-  readonly keys: Set<string>;
-  readonly routes: ActionInfo[];
-  /** True if what it returns is the body of a response. */
-  returnsBody: boolean;
-}
-
-function methodsOf({ actions }: ControllerInfo): Map<string, Role> {
-  const roles = new Map<string, Role>();
-  const add = (name: string, params: ActionInfo["params"], returnsBody: boolean): Role => {
-    const role = roles.get(name) ?? { keys: new Set(), routes: [], returnsBody };
-    for (const { key } of params) role.keys.add(key);
-    role.returnsBody ||= returnsBody;
-    roles.set(name, role);
-    return role;
-  };
-  for (const action of actions) {
-    // A method may also describe a param that it leaves to a filter, such as one in the base path.
-    const role = add(action.name, [...action.params, ...action.inputs], action.kind === "route");
-    role.routes.push(action);
-    if (action.body) role.keys.add("body");
-  }
-  for (const { filters, rescues } of actions) {
-    for (const { method, params } of filters) add(method, params, false);
-    for (const { method, params } of rescues) add(method, params, true);
-  }
-  return roles;
-}
-
-function checkKeys(docs: Readonly<Record<string, string>>, { controllers }: RouteTable): void {
+function checkKeys(docs: Readonly<Record<string, string>>, { controllers }: Outline): void {
   const keys = new Set(controllers.flatMap((controller) => [
     controller.name,
-    ...methodsOf(controller).keys().map((method) => `${controller.name}.${method}`),
+    ...controller.methods.map(({ name }) => `${controller.name}.${name}`),
   ]));
   const unknown = Object.keys(docs).find((key) => !keys.has(key));
   if (unknown === undefined) return;

@@ -1,6 +1,7 @@
 import ts from "typescript";
-import { type ActionInfo, takesResponseSchema } from "../../core/mod.ts";
+import { takesResponseSchema } from "../../core/mod.ts";
 import type { SourceMethod } from "./classes.ts";
+import type { RouteOutline } from "./outline.ts";
 import { isOribiClass, kindOf } from "./results.ts";
 import { builtInClassesOf, isDataProperty, isOmittedByJson, leavesOf, type Warn } from "./type-facts.ts";
 
@@ -13,7 +14,7 @@ const MAX_NAMED = 5;
 /** Warns of each `return` that sends more than the description says. `routes` is empty for an error handler. */
 export function warnOfUndeclared(
   { declarations, signatures }: SourceMethod,
-  routes: readonly ActionInfo[],
+  routes: readonly RouteOutline[],
   program: ts.Program,
   warn: Warn,
 ): void {

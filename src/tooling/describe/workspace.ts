@@ -24,15 +24,15 @@ interface Folder {
 
 /** The packages of an app, each with the path aliases and the global declarations of its own settings. */
 export class Workspace {
-  /** The settings that have been read, which a watcher should follow. */
-  readonly configFiles: Set<string> = new Set();
+  readonly #sys: ts.System;
   readonly #entry: string;
   readonly #folders = new Map<string, Folder>();
   readonly #projects = new Map<string, Project>();
   readonly #resolutions = new Map<Project | undefined, Resolution>();
   readonly #globals = new Map<Project, string[]>();
 
-  constructor(entry: string) {
+  constructor(entry: string, sys: ts.System) {
+    this.#sys = sys;
     this.#entry = entry.replaceAll("\\", "/");
   }
 
@@ -60,7 +60,12 @@ export class Workspace {
     const own = files.filter(isInWorkspace);
     const projects = new Set(own.flatMap((file) => this.#projectOf(file) ?? []));
     for (const project of projects) {
-      if (!this.#globals.has(project)) this.#globals.set(project, [...project.files].filter(declaresGlobally));
+      if (!this.#globals.has(project)) {
+        this.#globals.set(
+          project,
+          [...project.files].filter((file) => declaresGlobally(file, this.#sys)),
+        );
+      }
     }
     const named = own.flatMap((file) => this.#folder(dirname(file)).types);
     return [...new Set([...projects].flatMap((project) => this.#globals.get(project)!).concat(named))].sort();
@@ -79,8 +84,8 @@ export class Workspace {
   #project(path: string): Project {
     if (!this.#projects.has(path)) {
       const { options, fileNames, projectReferences = [] } = ts
-        .parseJsonConfigFileContent(this.#read(path), ts.sys, dirname(path), undefined, path);
-      const references = projectReferences.map(ts.resolveProjectReferencePath).filter(exists);
+        .parseJsonConfigFileContent(this.#read(path), this.#sys, dirname(path), undefined, path);
+      const references = projectReferences.map(ts.resolveProjectReferencePath).filter(this.#sys.fileExists);
       this.#projects.set(path, { options, files: new Set(fileNames), references });
     }
     return this.#projects.get(path)!;
@@ -89,36 +94,31 @@ export class Workspace {
   #folder(path: string): Folder {
     if (!this.#folders.has(path)) {
       const outer = dirname(path) === path ? { types: [] } : this.#folder(dirname(path));
-      const find = (...names: string[]) => names.map((name) => join(path, name)).find(exists);
+      const find = (...names: string[]) => names.map((name) => join(path, name)).find(this.#sys.fileExists);
       const denoJson = find("deno.json", "deno.jsonc");
       const named = denoJson && this.#read(denoJson).compilerOptions?.types || [];
-      const types = [...outer.types, ...named.map((name) => resolve(path, name)).filter(exists)];
+      const types = [...outer.types, ...named.map((name) => resolve(path, name)).filter(this.#sys.fileExists)];
       this.#folders.set(path, { tsconfig: find("tsconfig.json") ?? (outer as Folder).tsconfig, types });
     }
     return this.#folders.get(path)!;
   }
 
   #read(file: string): { readonly compilerOptions?: { readonly types?: readonly string[] } } {
-    this.configFiles.add(file);
-    const { config, error } = ts.readConfigFile(file, ts.sys.readFile);
+    const { config, error } = ts.readConfigFile(file, this.#sys.readFile);
     if (!error) return config;
     throw new SyntaxError(`Cannot read "${file}": ${ts.flattenDiagnosticMessageText(error.messageText, " ")}`);
   }
 }
 
-function exists(file: string): boolean {
-  return ts.sys.fileExists(file);
-}
-
 /** False for an installed package. One that is linked from the workspace is known by its real path. */
-function isInWorkspace(file: string): boolean {
+export function isInWorkspace(file: string): boolean {
   return !isRemote(file) && !/\/node_modules\/|\/npm\/[^/]+\/(@[^/]+\/)?[^/]+\/\d+\.\d+\.\d+/.test(file);
 }
 
 /** Goes by the text, since parsing every file of a project would be slow, and a file too many does no harm. */
-function declaresGlobally(file: string): boolean {
+function declaresGlobally(file: string, sys: ts.System): boolean {
   if (/\.d\.[cm]?ts$/.test(file)) return true;
-  const text = /\.[cm]?tsx?$/.test(file) && ts.sys.readFile(file) || "";
+  const text = /\.[cm]?tsx?$/.test(file) && sys.readFile(file) || "";
   const isScript = !/^(import|export)\b/m.test(text);
   return /\bdeclare\s+(global|module)\b/.test(text) || isScript && /\b(interface|type|namespace)\s+\w/.test(text);
 }
