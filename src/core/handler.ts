@@ -88,7 +88,8 @@ export class OperationHandler {
     this.#renderer = new Renderer(operation, settings.strict && !operation.delegates, resultFilters?.get(info.name));
     this.#checkResult = planResultCheck(info, settings);
     if (settings.strict && settings.development && info.kind !== "unrouted" && !operation.delegates) {
-      this.#watchError = watchErrors(info, requirements.flatMap(({ refusals }) => refusals));
+      const late = this.#timeout < Infinity ? [{ status: 503, description: "" }] : [];
+      this.#watchError = watchErrors(info, [...requirements.flatMap(({ refusals }) => refusals), ...late]);
     }
   }
 
@@ -147,6 +148,7 @@ export class OperationHandler {
   /** `args` holds the arguments of the action, then those of each around filter and each after filter. */
   #runAction(context: Context, instance: unknown, args: readonly Arguments[]): MaybePromise<AnyResponse> {
     this.#checkInTime(instance);
+    context.observation?.noteArguments(args[0]);
     const result = args.length === 1
       ? this.#invoke(context, instance, args[0])
       : runAround(context, instance, this.#around, this.#after, args.slice(1), () =>
@@ -244,6 +246,8 @@ function withPendingHeaders(context: Context, answer: AnyResponse): AnyResponse 
     if (response.headers) mergeHeaders(response.headers, pending);
     else (response as TextResponse).headers = pending;
     if (context.readsCookies) markPersonal(response.headers!);
+    // A shared cache knows that a response to `Authorization` is personal, but not one to a key.
+    if (context.caller && !response.headers!.has("cache-control")) response.headers!.set("cache-control", "private");
     return response;
   } catch (error) {
     return problemFor(context, error);

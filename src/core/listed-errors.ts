@@ -83,7 +83,10 @@ export type ErrorWatch = (context: Context, status: number, rescuer?: string) =>
 /** Makes the function that warns, once for each kind, of an error that the action's operation does not list. */
 export function watchErrors(action: ActionInfo, refusals: readonly Refusal[]): ErrorWatch {
   const listed = listedErrors(action, refusals, true);
-  const rescuers = [...listedRescues(action), ...listed.map(({ thrown }) => rescueFor(action, thrown))];
+  const rescuers = [
+    ...listedRescues(action),
+    ...[Error, ...listed.map(({ thrown }) => thrown)].map((it) => rescueFor(action, it)),
+  ];
   const warned = new Set<string>();
   return (context, status, rescuer) => {
     const isListed = rescuer

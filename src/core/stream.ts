@@ -10,6 +10,7 @@ export function streamFor(
   producer: ReadableStream<unknown> | AsyncIterable<unknown>,
   endless: boolean,
 ): ReadableStream<Uint8Array> {
+  context.isStreamed = true;
   const source = sourceOf(producer);
   const turnIfDue = timeSlices();
   const inContext = context.inActionContext ?? context.adapter.asyncContext.capture();

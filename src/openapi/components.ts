@@ -8,6 +8,7 @@ import {
   omit,
   propertiesOf,
   requiredOf,
+  withDiscriminator,
   withoutSafeBounds,
 } from "../schema/mod.ts";
 
@@ -35,12 +36,18 @@ export function collectComponents(used: JsonSchema[], types: NamedTypes): Compon
   const standInFor = (type: NamedType): NamedType => standIns.get(standIns.get(type)!)!;
   const names = namesOf([...new Set(all.map(standInFor))]);
 
+  const pointerTo = (name: string | undefined): string => `#/components/schemas/${name}`;
+  const byRef = new Map([
+    ...all.map((type) => [type.ref, type] as const),
+    ...[...names].map(([type, name]) => [pointerTo(name), type] as const),
+  ]);
   const link = (schema: JsonSchema): JsonSchema =>
     mapDeep(schema, (child) => {
       const type = types.target(child);
       // Every reference is a pointer by now, and two copies of one anchor would be invalid.
       const linked = omit(child, ["$anchor"]);
-      return type ? { ...linked, $ref: `#/components/schemas/${names.get(standInFor(type))}` } : linked;
+      if (type) return { ...linked, $ref: pointerTo(names.get(standInFor(type))) };
+      return withDiscriminator(linked, (ref) => byRef.get(ref)?.schema);
     });
   // A type that goes both ways stays one component, which states the bounds of an input.
   const inputs = new Map(all.filter(({ origin }) => origin === "input").map((type) => [standInFor(type), type]));

@@ -14,6 +14,7 @@ export { type FindUnknown, MAX_UNKNOWN, planUnknown, type UnknownField } from ".
 
 // For those who publish JSON Schema.
 export { claimName, freeName, inlineTypes, type NamedType, NamedTypes, safeName } from "./named-types.ts";
+export { tagOf, withDiscriminator } from "./discriminator.ts";
 export { makePortable, mergeIntersection, portableSchema, withItems } from "./portable.ts";
 export { tidyRecord, tidyTuple, tidyUnion } from "./tidy.ts";
 export { type FileForm, hasFile, isPattern, wireForm, withoutSafeBounds } from "./wire-forms.ts";

@@ -49,7 +49,9 @@ export function bytes({ minByteLength: minimum, maxByteLength: maximum }: Limits
   };
 }
 
-export function file({ maxBytes, mediaTypes }: { maxBytes?: number; mediaTypes?: readonly string[] }): Native {
+export function file(
+  { minBytes, maxBytes, mediaTypes }: { minBytes?: number; maxBytes?: number; mediaTypes?: readonly string[] },
+): Native {
   const fits = (type: string) => (allowed: string) =>
     allowed.endsWith("/*") ? type.startsWith(allowed.slice(0, -1)) : type === allowed;
   return {
@@ -60,11 +62,13 @@ export function file({ maxBytes, mediaTypes }: { maxBytes?: number; mediaTypes?:
       return content ? new File([content], baseName(name), { type }) : value;
     },
     check: (value) =>
-      value instanceof File && value.size <= (maxBytes ?? Infinity) &&
+      value instanceof File && value.size >= (minBytes ?? 0) && value.size <= (maxBytes ?? Infinity) &&
       (mediaTypes?.some(fits(value.type.split(";")[0])) ?? true),
     code: (value) =>
-      value instanceof File ? outOfBounds(value.size, { maximum: maxBytes }) ?? "invalid_format" : "invalid_type",
-    expected: () => ["a file", [...sizes(undefined, maxBytes, "bytes"), mediaTypes?.join(" or ")]],
+      value instanceof File
+        ? outOfBounds(value.size, { minimum: minBytes, maximum: maxBytes }) ?? "invalid_format"
+        : "invalid_type",
+    expected: () => ["a file", [...sizes(minBytes, maxBytes, "bytes"), mediaTypes?.join(" or ")]],
   };
 }
 

@@ -115,7 +115,7 @@ export class Schema {
   }
 
   get #output(): Validator {
-    return this.#outputValidator ??= new Validator(this.jsonSchema("output", "json", true));
+    return this.#outputValidator ??= new Validator(this.jsonSchema("output", "json", true), this.strict);
   }
 
   #planDecode(): Shape {

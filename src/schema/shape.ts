@@ -104,6 +104,7 @@ export class Shaper {
     if (this.pass === "input") return kind === "number" ? toNumber : part["~extras"]?.native?.revive;
     if (kind === "never") return (value) => value === undefined ? value : this.#misfit(value, "no value");
     if (kind === "file") return (value) => value instanceof Blob ? value : single(value);
+    if (part.type === "integer" && this.validator.strict) return whole;
     return kind === "bytes" ? writtenAsBase64 : single;
   }
 
@@ -363,6 +364,12 @@ function isSingle(value: unknown): boolean {
 function single(value: unknown): unknown {
   if (isSingle(value)) return value;
   throw new ShapeError("a single value, and not an object or a list");
+}
+
+/** The compiler checks that a result is a number, but cannot check that it is whole. */
+function whole(value: unknown): unknown {
+  if (typeof value === "number" && !Number.isInteger(value)) throw new ShapeError("a whole number");
+  return single(value);
 }
 
 function opaque(value: unknown): unknown {

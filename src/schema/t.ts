@@ -7,6 +7,8 @@ export type { TSchema };
 
 /** What an uploaded file must be like. */
 export interface FileOptions extends SchemaOptions {
+  /** The smallest size. `1` refuses an empty file. */
+  readonly minBytes?: number;
   /** The largest size. */
   readonly maxBytes?: number;
   /** The media types that the client may declare for it, such as `image/png` or `image/*`. */
@@ -37,7 +39,11 @@ export const t: typeof Type & Additions = Object.assign(
     File: (options = {}) => {
       // Any other keyword is published as it is, but a misspelt limit must not pass for one.
       const limits = Object.entries(options).filter(([key]) => /^(?!x-).*(bytes|size|types)$/i.test(key));
-      checkOptions("t.File", Object.fromEntries(limits), { maxBytes: is.count, mediaTypes: is.texts });
+      checkOptions("t.File", Object.fromEntries(limits), {
+        minBytes: is.count,
+        maxBytes: is.count,
+        mediaTypes: is.texts,
+      });
       return CreateType({ [Kind]: "File", type: "string", format: "binary" }, options) as TFile;
     },
     Nullable: (schema, options) => {

@@ -66,7 +66,11 @@ function zod(direction: Direction): Draft {
     if (/^(map|set|symbol|function|promise)$/.test(type)) refuse(`z.${type}`);
     if (type === "file") {
       const types = [json, ...json.anyOf as Draft[] ?? []].flatMap((it) => it.contentMediaType ?? []);
-      Object.assign(json, { maxBytes: json.maxLength }, types.length > 0 && { mediaTypes: types });
+      Object.assign(
+        json,
+        { minBytes: json.minLength, maxBytes: json.maxLength },
+        types.length > 0 && { mediaTypes: types },
+      );
       for (const key of ["contentEncoding", "contentMediaType", "anyOf", "minLength", "maxLength"]) delete json[key];
     }
     Object.assign(json, NATIVES[type === "custom" ? String(bag.Class?.name).toLowerCase() : type]);
@@ -173,6 +177,7 @@ function valibot(direction: Direction): Draft {
         delete json[keyword];
         Object.assign(json, bound(keyword, requirement));
       }
+      if (type === "min_size") json.minBytes = requirement;
       if (type === "max_size") json.maxBytes = requirement;
       if (type === "mime_type") Object.assign(json, { mediaTypes: requirement, contentMediaType: undefined });
       if (type === "regex" && /[ims]/.test((requirement as RegExp).flags)) delete json.pattern;

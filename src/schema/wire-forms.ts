@@ -104,10 +104,11 @@ export function isPattern(value: unknown): boolean {
   }
 }
 
-function file({ maxBytes, mediaTypes, ...rest }: Draft, files: FileForm): Draft {
+function file({ minBytes, maxBytes, mediaTypes, ...rest }: Draft, files: FileForm): Draft {
   let schema = rest;
   const limits = [
     Array.isArray(mediaTypes) && `Media types: ${mediaTypes.map((type) => `\`${type}\``).join(", ")}.`,
+    minBytes === 1 ? "Not empty." : minBytes && `At least ${minBytes} bytes.`,
     maxBytes !== undefined && `At most ${maxBytes} bytes.`,
   ].filter(Boolean);
   if (limits.length > 0) schema = withNote(schema, limits.join(" "));
@@ -116,7 +117,7 @@ function file({ maxBytes, mediaTypes, ...rest }: Draft, files: FileForm): Draft 
     ...omit(schema, ["format", "default"]),
     type: "object",
     properties: {
-      data: { ...BASE64, ...base64Lengths(undefined, maxBytes), description: "The file's bytes, in base64" },
+      data: { ...BASE64, ...base64Lengths(minBytes, maxBytes), description: "The file's bytes, in base64" },
       name: { type: "string", description: "The file's name" },
       type: { type: "string", description: "The file's media type" },
     },
