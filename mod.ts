@@ -45,6 +45,7 @@ export type {
   AnySchema,
   FileOptions,
   Infer,
+  Integer,
   JsonSchema,
   ParamOptions,
   PlainSchema,

@@ -8,6 +8,7 @@ import {
   GROUP_MIDDLEWARE,
   type OperationDefinition,
   type OperationGroup,
+  POLICY,
   resolveSettings,
   settingUp,
 } from "../core/mod.ts";
@@ -50,6 +51,15 @@ function operationsOf({ class: Class, prefix, names, middleware }: GroupMember, 
   if (taken) {
     throw new TypeError(
       `Cannot set up ${Class.name}.${taken}: every controller already has "${taken}": rename the method`,
+    );
+  }
+  for (const method of lineage.annotations.keys()) {
+    if (method === "" || actions.has(method) || !annotationsOf(lineage, method).some(({ key }) => key === POLICY)) {
+      continue;
+    }
+    throw new TypeError(
+      `Cannot set up ${Class.name}.${method}: it has no route, so a decorator such as @Authenticate, @Scopes or ` +
+        `@RateLimit would guard nothing: put that on an action or on the class`,
     );
   }
   return defineGroup(

@@ -24,6 +24,9 @@ export {
   type ResultDescription,
 } from "./description.ts";
 export { type InputSource, Json } from "./input.ts";
+export { inputDoc } from "./input-doc.ts";
+export { type ListedError, listedErrors, listedRescues, rescueFor } from "./listed-errors.ts";
+export { acceptedTypes, fileTypes, isOneOf, offeredTypes, valueTypes } from "./media-types.ts";
 export {
   type CallLabel,
   type FetchHandler,

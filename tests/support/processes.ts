@@ -16,7 +16,7 @@ interface Options {
 function launch([program, ...args]: readonly string[], { cwd = root, env }: Options) {
   const child = spawn(program, args, {
     cwd,
-    env: { ...process.env, NO_COLOR: "1", ...env },
+    env: { ...process.env, NO_COLOR: "1", SCARF_ANALYTICS: "false", ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const printed = { stdout: "", stderr: "" };
