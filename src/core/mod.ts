@@ -62,6 +62,7 @@ export {
   resolveSettings,
   type Settings,
 } from "./settings.ts";
+export { delayShutdown, shutdownDelayOf } from "./shutdown.ts";
 export { streamFor } from "./stream.ts";
 export { takesResponseSchema } from "./strict-results.ts";
 export type {

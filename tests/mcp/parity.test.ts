@@ -112,7 +112,9 @@ test("a field that middleware adds in brackets or as a bare flag counts for both
   const read = { status: 204, args: { filter: { name: "a", tenant: 7 }, ids: [1, 3], dry: true } };
   assert.deepEqual(await http("/things?filter[name]=a&ids[]=1"), read);
   assert.deepEqual(await tool({ filter: { name: "a", tenant: 1 }, ids: [1] }), read);
-  assert.deepEqual((await tool({ dry: false })).args, { filter: { tenant: 7 }, ids: [3], dry: true });
+  // Of a repeated flag, the first counts.
+  const first = { status: 204, args: { filter: { tenant: 7 }, ids: [3], dry: false } };
+  assert.deepEqual([await http("/things?dry=false"), await tool({ dry: false })], [first, first]);
 });
 
 test("a file counts toward the limit on the body for both", async () => {

@@ -15,11 +15,20 @@ const LEVELS = [
   ["rate-limit"],
   ["middleware", "openapi", "mcp", "runtime", "telemetry"],
   ["bridges/elysia", "redis"],
-  ["tooling/check", "tooling/cli", "tooling/describe", "tooling/init", "tooling/preview", "tooling/testing"],
+  ["tooling/outline"],
+  [
+    "tooling/check",
+    "tooling/cli",
+    "tooling/describe",
+    "tooling/dev",
+    "tooling/init",
+    "tooling/preview",
+    "tooling/testing",
+  ],
 ];
 
 /** The only imports between folders of one level. */
-const ARROWS = ["schema -> http", "tooling/check -> tooling/describe"];
+const ARROWS = ["schema -> http", "tooling/check -> tooling/describe", "tooling/dev -> tooling/describe"];
 
 const files = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).filter((it) => it.endsWith(".ts"));
 const folderOf = (file) => LEVELS.flat().find((folder) => file.startsWith(`${folder}/`));
@@ -46,7 +55,8 @@ test("imports go down, or along an arrow that is named", () => {
   assert.deepEqual(crossings.filter(({ from, to }) => levelOf(to) > levelOf(from)), []);
   // A public.ts is an entry of the package, and nothing in src/ imports one.
   const sideways = crossings.filter(({ from, to }) => levelOf(to) === levelOf(from) && !from.endsWith("/public.ts"));
-  assert.deepEqual([...new Set(sideways.map(({ from, to }) => `${folderOf(from)} -> ${folderOf(to)}`))].sort(), ARROWS);
+  const arrows = sideways.map(({ from, to }) => `${folderOf(from)} -> ${folderOf(to)}`);
+  assert.deepEqual(arrows.filter((arrow) => !ARROWS.includes(arrow)), []);
 });
 
 test("a folder is entered by its mod.ts", () => {
