@@ -47,6 +47,8 @@ export class Context {
 
   // Set by guards.
   caller: Caller | undefined;
+  /** The name of the scheme that admitted the caller, unique in the app. */
+  scheme: string | undefined;
   /** Told the status of the route's response, which waits for them. */
   onStatus: ((status: number) => MaybePromise<void>)[] | undefined;
 
@@ -119,6 +121,7 @@ export class Context {
     this.pendingResponse =
       this.openSession =
       this.caller =
+      this.scheme =
       this.error =
         undefined;
     this.onSocket = this.inActionContext = this.deadline = undefined;

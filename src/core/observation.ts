@@ -16,6 +16,7 @@ interface RequestState {
   readonly clientIp: string | undefined;
   readonly requestId: string | undefined;
   readonly caller: Caller | undefined;
+  readonly scheme: string | undefined;
   readonly error: unknown;
 }
 
@@ -82,6 +83,10 @@ export class Observation implements EndedCall {
 
   get caller(): Caller | undefined {
     return this.#work?.caller ?? this.#origin.caller;
+  }
+
+  get scheme(): string | undefined {
+    return this.#work?.caller ? this.#work.scheme : this.#origin.scheme;
   }
 
   get requestId(): string | undefined {

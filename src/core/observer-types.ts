@@ -20,6 +20,8 @@ export interface ObservedCall {
   readonly action: ActionInfo | undefined;
   /** Who calls, once authentication has found out. */
   readonly caller: Caller | undefined;
+  /** The name of the scheme that admitted the caller. Two schemes may give one id to different callers. */
+  readonly scheme: string | undefined;
   /** The request that brought it, with its credentials. Read it as the call starts, and leave its body alone. */
   readonly request: Request;
   /** The URL of that request as the client wrote it, unless it is malformed. */
@@ -50,6 +52,8 @@ export interface ObservedMessage {
   readonly proxy: string | undefined;
   /** The code of the JSON-RPC error that it was answered with. */
   readonly errorCode: number | undefined;
+  /** True if it was answered with a result that is marked as an error. */
+  readonly isError: boolean;
 }
 
 /**

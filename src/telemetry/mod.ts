@@ -5,3 +5,5 @@
  */
 
 export type { CallOutcome, EndedCall, ObservedCall, ObservedMessage, Observer } from "../core/mod.ts";
+export { type AuditLog, auditLog, type AuditLogOptions, type AuditRecord } from "./audit-log.ts";
+export { openTelemetry, type OpenTelemetryOptions } from "./open-telemetry.ts";

@@ -15,6 +15,7 @@ import {
 } from "../protocol/json-rpc.ts";
 import { IS_MODERN, META, OLDEST_VERSION } from "../protocol/versions.ts";
 import { wantedTool } from "../tools/call.ts";
+import { bestMatch } from "./resources.ts";
 
 type Answer = MaybePromise<JsonRpcResponse> | undefined;
 
@@ -23,6 +24,7 @@ interface Wanted {
   readonly kind: string;
   readonly target: string;
   readonly operation?: string;
+  readonly route?: string;
   readonly item?: Item;
   readonly args?: unknown;
   readonly proxy?: string;
@@ -53,6 +55,7 @@ export function observeMessage(
     meta,
     proxy,
     errorCode: undefined as number | undefined,
+    isError: false as boolean,
   } satisfies ObservedMessage;
   const observation = new Observation(
     { ...subject, method, action: item?.action, message },
@@ -62,6 +65,7 @@ export function observeMessage(
 
   const finish = <Response extends JsonRpcResponse | undefined>(response: Response): Response => {
     message.errorCode = response?.error?.code;
+    message.isError = response?.result?.isError === true;
     const hasAsked = response?.result?.resultType === "input_required";
     observation.status = hasAsked ? 200 : statusOf(observation, response);
     observation.end(hasAsked ? "asked" : undefined);
@@ -96,10 +100,16 @@ function wantedBy({ id, method, params }: JsonRpcRequest, catalogue: Catalogue, 
   const { name, uri, arguments: args = EMPTY } = isObject(params) ? params : EMPTY as JsonObject;
   const target = typeof name === "string" ? name : "";
   if (method === "tools/call") return { kind: "tool", ...wantedTool(catalogue, target, args, depth) };
-  if (method === "resources/read") return { kind: "resource", target: typeof uri === "string" ? uri : "" };
+  if (method === "resources/read") return wantedResource(catalogue, typeof uri === "string" ? uri : "");
   if (method !== "prompts/get") return undefined;
   const item = catalogue.prompts.get(target);
   return { kind: "prompt", target, operation: item?.name, item, args };
+}
+
+function wantedResource({ resources }: Catalogue, uri: string): Wanted {
+  const match = bestMatch(resources, uri, { pathParams: {}, fromText: (_input, text) => text });
+  const route = match?.resource.template.text;
+  return { kind: "resource", target: uri, operation: route, route, item: match?.resource, args: match?.variables };
 }
 
 function headerArguments(item: Item | undefined): string[] {

@@ -8,6 +8,7 @@ import { maxBytesOf } from "../catalogue/spec.ts";
 import type { UriMatch } from "../catalogue/template.ts";
 import { CARD_TYPE, cardAddress } from "../config/cards.ts";
 import { clipped, ERROR, JsonRpcError, quoted, type Result, stringParam } from "../protocol/json-rpc.ts";
+import { noteRefusal } from "../tools/observe.ts";
 
 export async function listResources(request: McpRequest): Promise<Result> {
   const resources = await entriesOf(request, true);
@@ -26,7 +27,7 @@ export async function readResource(request: McpRequest): Promise<Result> {
   const uri = stringParam(request.params, "uri");
   if (uri.startsWith("ui://")) return readCard(request, uri);
   const found = await findResource(request, uri);
-  if (!found) throw notFound(request, uri);
+  if (!found) throw unknown(request, uri);
   const { resource, args } = found;
   const output = await callRoute(request, resource, args, uri);
   if (output.status === 404) throw notFound(request, uri);
@@ -39,13 +40,22 @@ export async function findResource(
   request: McpRequest,
   uri: string,
 ): Promise<UriMatch & { resource: Resource } | undefined> {
-  const [best] = request.catalogue.resources
+  const best = bestMatch(request.catalogue.resources, uri, request);
+  return await request.ifVisible(best?.resource) && best;
+}
+
+/** The resource whose template fits a URI most closely, whoever asks. */
+export function bestMatch(
+  resources: readonly Resource[],
+  uri: string,
+  reader: Pick<McpRequest, "pathParams" | "fromText">,
+): UriMatch & { resource: Resource } | undefined {
+  return resources
     .flatMap((resource) => {
-      const match = resource.template.match(uri, request);
+      const match = resource.template.match(uri, reader);
       return match ? [{ ...match, resource }] : [];
     })
-    .sort((one, other) => other.resource.template.specificity - one.resource.template.specificity);
-  return await request.ifVisible(best?.resource) && best;
+    .sort((one, other) => other.resource.template.specificity - one.resource.template.specificity)[0];
 }
 
 async function entriesOf(request: McpRequest, fixed: boolean): Promise<object[]> {
@@ -76,7 +86,8 @@ async function readCard(request: McpRequest, uri: string): Promise<Result> {
   // The version is ignored, so that a host with an old list gets the present card.
   const [address] = uri.split("?", 1);
   const path = (await visibleCards(request)).find((path) => cardAddress(path) === address);
-  if (path === undefined) throw notFound(request, uri);
+  if (path === undefined) throw unknown(request, uri);
+  if (request.observation) request.observation.operation = address;
   const { html, meta } = request.mount.cards!.card(path);
   return request.cacheable({ contents: [{ uri, mimeType: CARD_TYPE, text: html, _meta: meta && { ui: meta } }] });
 }
@@ -87,6 +98,11 @@ async function visibleCards(request: McpRequest): Promise<string[]> {
     request.catalogue.tools.values().filter(({ spec }) => spec.ui !== undefined),
   );
   return [...new Set(tools.map(({ spec }) => spec.ui!))];
+}
+
+function unknown(request: McpRequest, uri: string): JsonRpcError {
+  noteRefusal(request, 404, "unknown_name");
+  return notFound(request, uri);
 }
 
 function notFound({ isModern }: McpRequest, uri: string): JsonRpcError {

@@ -15,6 +15,7 @@ import {
 } from "../protocol/json-rpc.ts";
 import type { ToolResult } from "../protocol/json.ts";
 import { nearestNames, suggesting } from "./nearest.ts";
+import { noteRefusal } from "./observe.ts";
 import { errorResult, toolResult } from "./result.ts";
 import { searchTools } from "./search.ts";
 import { listToolboxes, openToolbox } from "./toolboxes.ts";
@@ -102,10 +103,14 @@ function runTool(request: McpRequest, name: string, args: JsonObject, proxy?: Vi
     if (!tool) return refuseUnknown(request, name, proxy);
     if (!proxy && request.isModern) request.peer.checkArguments?.(tool, args, isListed(catalogue, tool));
     const unknown = unknownIn(request, tool, args, proxy?.unknown);
-    const fault = (proxy && faultInProxy(tool, proxy)) ?? (unknown && faultInNames(request, tool, args, unknown));
+    const misuse = proxy && faultInProxy(tool, proxy);
+    if (misuse) noteRefusal(request, 403, "wrong_proxy");
+    const fault = misuse ?? (unknown && faultInNames(request, tool, args, unknown));
     if (fault) return errorResult(fault);
     const run = (hasSchema: boolean) =>
       andThen(callRoute(request, tool, args), (output) => {
+        // A stream that fails gives another status than the one that it began with.
+        if (request.observation) request.observation.status = output.status;
         // A schema that forbids a field has refused it, and not ignored it.
         const ignored = unknown && output.status !== 400 ? listed(unknown) : undefined;
         return toolResult(request, tool, output, hasSchema, proxy?.select, ignored);
@@ -118,7 +123,11 @@ function runTool(request: McpRequest, name: string, args: JsonObject, proxy?: Vi
 /** Through `call_tool`, an unknown name is a tool error for the model to read, as `call_tool` itself was found. */
 async function refuseUnknown(request: McpRequest, name: string, proxy: ViaProxy | undefined): Promise<Result> {
   const { tools, metaTools } = request.catalogue;
-  if (metaTools.includes(name as MetaToolName)) return errorResult(`Call "${name}" directly, not through a proxy`);
+  if (metaTools.includes(name as MetaToolName)) {
+    noteRefusal(request, 403, "wrong_proxy");
+    return errorResult(`Call "${name}" directly, not through a proxy`);
+  }
+  noteRefusal(request, 404, "unknown_name");
   const known = await request.visibleAmong(tools.values().filter(isForModel));
   const nearest = nearestNames(name, proxy ? known : [...known, ...metaTools.map((name) => ({ name }))]);
   const message = suggesting(`Unknown tool ${quoted(name)}`, nearest);
