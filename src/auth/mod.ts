@@ -4,5 +4,5 @@ export { type Access, accessOf } from "./access.ts";
 export { type Challenge, formatChallenges, parseChallenges } from "./challenges.ts";
 export { identify } from "./identify.ts";
 export { schemeNames } from "./names.ts";
-export { audiencesAt, covers } from "./resources.ts";
-export { isBearer, type SchemeDefinition } from "./scheme.ts";
+export { covers } from "./resources.ts";
+export { type SchemeDefinition } from "./scheme.ts";

@@ -1,7 +1,9 @@
 import { type App, pipelineOf, settingUp } from "../core/mod.ts";
 import { Sealer } from "../http/mod.ts";
+import { Admission } from "./calls/admission.ts";
 import { Authentication } from "./calls/authentication.ts";
 import type { Mount } from "./calls/request.ts";
+import { credentialHeaders } from "./catalogue/access.ts";
 import { type Catalogue, endpointCatalogues, globalCatalogue, type Tool } from "./catalogue/catalogue.ts";
 import { Definitions } from "./catalogue/definitions.ts";
 import { Subscriptions, type Watcher } from "./catalogue/subscriptions.ts";
@@ -15,7 +17,7 @@ import { mountResourceMetadata } from "./transport/resource-metadata.ts";
 export interface McpEndpoints {
   /** Their paths, such as `/rooms/:room_id/mcp`. */
   readonly endpointPaths: readonly string[];
-  /** True if `authProbe`, `authenticator` or `resourceMetadata` is set. */
+  /** True if something that is served has `@Authenticate`, or `authProbe`, `authenticator` or `resourceMetadata` is set. */
   readonly authEnabled: boolean;
   /** Says how to learn of changes to a resource that has `subscribe: true`. */
   watch(template: string, watcher: Watcher): void;
@@ -34,7 +36,7 @@ const MOUNTED = Symbol.for("oribi.mcp");
 
 /** Serves an app's routes as MCP tools, prompts and resources. Any mistake in their set-up throws here. */
 export function mountMcp(app: App, options: McpOptions = {}): MountedServer {
-  const settings = resolveMcpSettings(options, app.version);
+  const settings = resolveMcpSettings(options, app.version, credentialHeaders(app));
   const global = globalCatalogue(app, settings);
   const endpoints = settings.endpoints ? endpointCatalogues(app, settings) : [];
   return { path: global.path, ...mountAll(app, settings, [global, ...endpoints]) };
@@ -42,7 +44,7 @@ export function mountMcp(app: App, options: McpOptions = {}): MountedServer {
 
 /** Serves the controllers that have `@Mcp({ endpoint })`, without the global server. */
 export function mountMcpEndpoints(app: App, options: McpEndpointOptions = {}): McpEndpoints {
-  const settings = resolveMcpSettings(options, app.version);
+  const settings = resolveMcpSettings(options, app.version, credentialHeaders(app));
   return mountAll(app, settings, endpointCatalogues(app, settings));
 }
 
@@ -54,16 +56,15 @@ export function mountedServers(app: App): readonly McpServer[] {
 function mountAll(app: App, settings: McpSettings, catalogues: readonly Catalogue[]): McpEndpoints {
   const pipeline = pipelineOf(app);
   const { authProbe, authenticator, resourceMetadata, uiBase, uiMeta, secrets, outputSchemas } = settings;
-  const authEnabled = Boolean(authProbe || authenticator || resourceMetadata);
+  const admission = authProbe || authenticator || resourceMetadata ? new Admission(pipeline, settings) : undefined;
   const subscriptions = new Subscriptions(catalogues.flatMap(({ resources }) => resources));
   const cards = uiBase === undefined ? undefined : new CardFolder(uiBase, uiMeta);
   let definitions: Definitions | undefined;
-  const mount: Mount = {
+  const shared: Omit<Mount, "authentication"> = {
     pipeline,
     settings,
     subscriptions,
     cards,
-    authentication: authEnabled ? new Authentication(pipeline, settings) : undefined,
     sealer: secrets && new Sealer(secrets, "MCP"),
     async definitions(): Promise<Definitions> {
       const description = await app.getDescription();
@@ -75,17 +76,22 @@ function mountAll(app: App, settings: McpSettings, catalogues: readonly Catalogu
   };
   for (const { tools } of catalogues) for (const tool of tools.values()) checkCard(tool, cards);
 
-  const servers = catalogues.map((catalogue) => new McpServer(mount, catalogue));
+  const servers = catalogues.map((catalogue) => {
+    const authentication = admission || catalogue.access
+      ? new Authentication(settings, catalogue, admission)
+      : undefined;
+    return new McpServer({ ...shared, authentication }, catalogue);
+  });
   for (const server of servers) {
     const transport = new HttpTransport(server);
     // Every HTTP method, so that a GET is refused here and not answered by a route with a param or a glob.
     pipeline.mount("*", server.catalogue.path, (context) => transport.answer(context), server.catalogue.controller);
-    if (resourceMetadata) mountResourceMetadata(server);
+    if (resourceMetadata || server.catalogue.access?.issuers.length) mountResourceMetadata(server);
   }
   pipeline.mounted.set(MOUNTED, [...mountedServers(app), ...servers]);
   return {
     endpointPaths: catalogues.filter(({ controller }) => controller).map(({ path }) => path),
-    authEnabled,
+    authEnabled: admission !== undefined || catalogues.some(({ access }) => access),
     watch: (template, watcher) => subscriptions.setWatcher(template, watcher),
     closeSubscriptions: () => subscriptions.open.forEach((end) => end()),
   };

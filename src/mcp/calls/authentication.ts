@@ -1,164 +1,94 @@
-import { createHash } from "node:crypto";
-import type { Context, Pipeline } from "../../core/mod.ts";
-import { discardBody, HttpError } from "../../http/mod.ts";
+import { identify } from "../../auth/mod.ts";
+import { type Credentials, formatPattern, parsePattern } from "../../core/mod.ts";
+import { HttpError } from "../../http/mod.ts";
+import { andThen, type MaybePromise } from "../../util/mod.ts";
+import type { Catalogue } from "../catalogue/catalogue.ts";
 import type { McpSettings } from "../config/options.ts";
-import { isSuccess } from "./output.ts";
+import type { Admission } from "./admission.ts";
+import { asksForToken, challenge, publicAddress, type Verdict, wantsMoreScope } from "./challenge.ts";
 import type { Peer } from "./peer.ts";
 
-/** How a route, the probe or the authenticator answered. */
-interface Verdict {
-  readonly status: number;
-  readonly headers?: Headers | undefined;
-}
+export { challenge };
 
-export const WELL_KNOWN = "/.well-known/oauth-protected-resource";
-
-const MAX_CACHED_CALLERS = 10_000;
-// These change from one request of a caller to the next, and prove nothing about who that is.
-const TRACING_HEADER =
-  /^(trace(parent|state)|baggage|b3|x-b3-.*|x-(request|correlation|amzn-trace)-id|x-cloud-trace-context|sentry-trace|cf-ray)$/;
-
-/** Decides who may talk to the server at all. Routes still judge each call. */
+/**
+ * Decides who may talk to one server at all: by the schemes of its actions, and then by the options of `mountMcp`.
+ * Routes still judge each call.
+ */
 export class Authentication {
-  readonly #pipeline: Pipeline;
   readonly #settings: McpSettings;
-  /** When each admitted caller must be checked again, oldest first. The keys are hashes, and hold no credentials. */
-  readonly #expiries = new Map<string, number>();
-  readonly #admitted = new WeakSet<Peer>();
-  #hasWarned = false;
+  readonly #catalogue: Catalogue;
+  readonly #admission: Admission | undefined;
+  /** The peers that have been admitted. A transport may ask before it reads a message, and the server then asks again. */
+  readonly #admitted = new WeakMap<Peer, Credentials | undefined>();
 
-  constructor(pipeline: Pipeline, settings: McpSettings) {
-    this.#pipeline = pipeline;
+  constructor(settings: McpSettings, catalogue: Catalogue, admission: Admission | undefined) {
     this.#settings = settings;
+    this.#catalogue = catalogue;
+    this.#admission = admission;
   }
 
-  /** Gives `undefined` if the peer is admitted at once, and rejects with an `HttpError` if it is refused. */
+  /**
+   * Sets the caller of the peer's context. Gives `undefined` if the peer is admitted at once, and rejects with an
+   * `HttpError` if it is refused.
+   */
   admit(peer: Peer): Promise<void> | undefined {
-    const { authProbe, authenticator, forwardHeaders } = this.#settings;
-    if (!authProbe && !authenticator) {
-      return forwardHeaders.some((name) => peer.context.header(name)) ? undefined : this.#refuse(peer, { status: 401 });
-    }
-    // A transport may ask before it reads a message, and the server then asks again.
     if (this.#admitted.has(peer)) return undefined;
-    const key = this.#cacheKey(peer);
-    return (this.#expiries.get(key) ?? 0) > Date.now() ? void this.#admitted.add(peer) : this.#check(peer, key);
+    try {
+      const credentials = this.#catalogue.access && { verdicts: new Map(), resource: this.#resourceOf(peer) };
+      const identified = credentials && this.#identify(peer, credentials);
+      const checked = andThen(identified, (refusal) => refusal ?? this.#admission?.check(peer, credentials));
+      return andThen<Verdict | undefined, void>(checked, (refusal) => {
+        return refusal ? this.#refuse(peer, refusal) : void this.#admitted.set(peer, credentials);
+      }) as Promise<void> | undefined;
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  /** What the schemes have found out about an admitted peer, for its calls to reuse. */
+  credentialsOf(peer: Peer): Credentials | undefined {
+    return this.#admitted.get(peer);
   }
 
   /** Rejects with a challenge if signing in would overcome a route's refusal, and the client can still be told so. */
   async reviewRefusal(peer: Peer, { status, headers }: Verdict): Promise<void> {
-    if (status === 401) this.#expiries.delete(this.#cacheKey(peer));
-    if (!peer.canRefuse || !(status === 401 || (status === 403 && wantsMoreScope(headers)))) return;
-    const refusal = await challenge(peer, this.#settings, { status, headers });
+    if (status === 401) this.#admission?.forget(peer);
+    // A client cannot sign in for a key, so the route's own words, which say what to send, are of more use.
+    const needsSignIn = status === 401 && (this.#admission !== undefined || asksForToken(headers));
+    if (!peer.canRefuse || !(needsSignIn || (status === 403 && wantsMoreScope(headers)))) return;
+    const refusal = await challenge(peer, this.#settings, { status, headers }, this.#catalogue.access);
     if (peer.canRefuse) throw refusal;
   }
 
-  /** Two peers have one key only if all that the probe and the authenticator can see of them agrees. */
-  #cacheKey(peer: Peer): string {
-    const { authenticator, forwardHeaders } = this.#settings;
-    const forwarded = forwardHeaders.map((name) => peer.context.header(name));
-    const { rawUrl, url, clientIp } = peer.context;
-    const facts = [rawUrl, url.origin, clientIp, forwarded, authenticator && callerHeaders(peer)];
-    return createHash("sha256").update(JSON.stringify(facts)).digest("base64");
-  }
-
-  async #check(peer: Peer, key: string): Promise<void> {
-    const first = await this.#runAuthenticator(peer);
-    const verdict = first && !isSuccess(first) ? first : await this.#probe(peer.context);
-    if (verdict && !isSuccess(verdict)) await this.#refuse(peer, verdict);
-    this.#admitted.add(peer);
-    if (this.#settings.authCacheTtl === 0) return;
-    this.#expiries.delete(key);
-    if (this.#expiries.size >= MAX_CACHED_CALLERS) this.#expiries.delete(this.#expiries.keys().next().value!);
-    this.#expiries.set(key, Date.now() + this.#settings.authCacheTtl);
-  }
-
-  async #runAuthenticator(peer: Peer): Promise<Verdict | undefined> {
-    const { authenticator } = this.#settings;
-    if (!authenticator) return undefined;
+  #identify({ context }: Peer, credentials: Credentials): MaybePromise<Verdict | undefined> {
     try {
-      const request = new Request(peer.context.rawUrl, { method: peer.context.method, headers: callerHeaders(peer) });
-      return { status: await authenticator(request) === true ? 200 : 401 };
+      const identified = identify(context, this.#catalogue.access!.entry, credentials);
+      return identified instanceof Promise ? identified.catch(asRefusal) : identified;
     } catch (error) {
-      if (error instanceof HttpError && (error.status === 401 || wantsMoreScope(error.headers))) return error;
-      throw error;
+      return asRefusal(error);
     }
   }
 
-  async #probe(context: Context): Promise<Verdict | undefined> {
-    const { authProbe, forwardHeaders } = this.#settings;
-    if (!authProbe) return undefined;
-    const call = {
-      parent: context,
-      label: { kind: "probe", name: authProbe },
-      target: authProbe,
-      value: () => undefined,
-      body: undefined,
-      forwardHeaders,
-      signal: () => context.signal,
-      // With no route at its path, middleware is what the probe asks.
-      skipped: this.#pipeline.hasRouteAt(authProbe.split("?")[0]),
-    };
-    const outcome = await this.#pipeline.call(call);
-    discardBody(outcome);
-    // A filter or middleware may answer with a sign-in page.
-    if (call.skipped && isSuccess(outcome)) return { status: 401 };
-    // A mistyped path refuses everyone, and would look like bad credentials.
-    if ((outcome.status === 404 || outcome.status === 405) && !this.#hasWarned) {
-      this.#hasWarned = true;
-      const fix = "check that it is the path of a GET route";
-      this.#pipeline.settings.logger.warn(`The authProbe "${authProbe}" answered ${outcome.status}: ${fix}`);
-    }
-    return outcome;
+  /** OAuth clients get a token for the very URL that they connect to, so each endpoint is a resource of its own. */
+  #resourceOf({ context }: Peer): Credentials["resource"] {
+    if (!this.#catalogue.controller || this.#catalogue.access!.issuers.length === 0) return undefined;
+    const [base, path] = publicAddress(context);
+    return { url: base + path, main: base + formatPattern(parsePattern(this.#settings.path)) };
   }
 
-  async #refuse(peer: Peer, { status, headers }: Verdict): Promise<never> {
+  async #refuse(peer: Peer, { status, headers, reason }: Verdict): Promise<never> {
     // A challenge would make the client throw away a token that may be good.
     if (status >= 500 || status === 429) {
       const wait = headers?.get("retry-after");
       const options = wait ? { headers: { "retry-after": wait } } : undefined;
       throw new HttpError(503, "Cannot check the credentials now: try again later", options);
     }
-    throw await challenge(peer, this.#settings, { status, headers });
+    throw await challenge(peer, this.#settings, { status, headers, reason }, this.#catalogue.access);
   }
 }
 
-/** The refusal that tells a client how to sign in. It keeps what the route's own challenge, in `headers`, says. */
-export async function challenge(peer: Peer, settings: McpSettings, { status, headers }: Verdict): Promise<HttpError> {
-  const { context } = peer;
-  const params = bearerParams(headers);
-  const hasToken = /^bearer\s+\S/i.test(context.header("authorization") ?? "");
-  if (hasToken && !params.has("error")) params.set("error", "invalid_token");
-  if (settings.resourceMetadata) {
-    const scopes = (await settings.resourceMetadata(context.request)).scopes_supported;
-    if (scopes?.length && !params.has("scope")) params.set("scope", scopes.join(" "));
-    const [base, path] = publicAddress(context);
-    params.set("resource_metadata", base + WELL_KNOWN + (path === "/" ? "" : path));
-  }
-  const list = [...params].map(([name, value]) => `${name}="${value.replace(/["\\]/g, "\\$&")}"`).join(", ");
-  const options = { headers: { "www-authenticate": `Bearer ${list}`.trim() } };
-  if (status !== 403 || !wantsMoreScope(headers)) {
-    return new HttpError(401, "This server needs valid credentials", options);
-  }
-  return new HttpError(403, "The token lacks a scope that this call needs", options);
-}
-
-/** A request's public URL, as the app's base and the path below it. Both are ASCII, and so fit for a header. */
-export function publicAddress({ url, settings: { publicPath } }: Context): [base: string, path: string] {
-  return [url.origin + publicPath, url.pathname.slice(publicPath.length)];
-}
-
-/** What an authenticator is shown. Its answer is reused for other messages, so it must not depend on this one. */
-function callerHeaders({ context, messageHeaders }: Peer): [string, string][] {
-  return [...context.request.headers].filter(([name]) => !messageHeaders?.test(name) && !TRACING_HEADER.test(name));
-}
-
-/** True if a refusal says that the token is good but lacks a scope. */
-function wantsMoreScope(headers: Headers | undefined): boolean {
-  return bearerParams(headers).get("error") === "insufficient_scope";
-}
-
-function bearerParams(headers: Headers | undefined): Map<string, string> {
-  const text = /(?:^|,)\s*bearer\s+(\S.*)/i.exec(headers?.get("www-authenticate") ?? "")?.[1] ?? "";
-  const pairs = text.matchAll(/([\w-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]+))\s*,?\s*/gy);
-  return new Map(pairs.map(([, name, text, token]) => [name.toLowerCase(), token ?? text.replace(/\\(.)/g, "$1")]));
+/** A scheme's 401 gets the server's challenge. Any other error is answered as it is. */
+function asRefusal(error: unknown): Verdict {
+  if (!(error instanceof HttpError && error.status === 401)) throw error;
+  return { status: 401, headers: error.headers, reason: error.detail };
 }

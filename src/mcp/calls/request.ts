@@ -12,7 +12,7 @@ import { IS_MODERN } from "../protocol/versions.ts";
 import type { Authentication } from "./authentication.ts";
 import type { Peer } from "./peer.ts";
 
-/** What one call of `mountMcp` sets up for all its servers: the global one, and each controller's endpoint. */
+/** What `mountMcp` sets up for a server. The global one and each controller's endpoint share all but `authentication`. */
 export interface Mount {
   readonly pipeline: Pipeline;
   readonly settings: McpSettings;
@@ -98,7 +98,7 @@ export class McpRequest implements Audience {
     const { visible } = this.settings;
     if (!visible || !item) return item;
     const { kind, name, toolbox, action } = item;
-    const answer = visible({ kind, name, toolbox, action }, this.httpRequest);
+    const answer = visible({ kind, name, toolbox, action }, this.httpRequest, this.peer.context.caller);
     return andThen(answer, (isVisible) => isVisible === true ? item : undefined);
   }
 

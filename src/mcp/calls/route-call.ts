@@ -3,6 +3,7 @@ import {
   type Call,
   type CallLabel,
   type Context,
+  type Credentials,
   type ParamInfo,
   problemFor,
   TextResponse,
@@ -23,6 +24,7 @@ export class RouteCall implements Call {
   readonly target: ActionInfo;
   readonly body: unknown;
   readonly forwardHeaders: readonly string[];
+  readonly credentials: Credentials | undefined;
   /** True once the output has reached its limit. */
   full = false;
   skipped = true;
@@ -49,6 +51,7 @@ export class RouteCall implements Call {
     this.target = item.action;
     this.body = item.inputs.bodyOf(args, request.limits.jsonDepth);
     this.forwardHeaders = request.settings.forwardHeaders;
+    this.credentials = request.mount.authentication?.credentialsOf(request.peer);
     this.#args = args;
   }
 

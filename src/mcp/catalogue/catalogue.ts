@@ -11,6 +11,7 @@ import {
 import { snakeCase } from "../../util/mod.ts";
 import { iconsOf, type IconSpec, type McpSpec, roleOf, specOf } from "../config/decorators.ts";
 import type { McpSettings } from "../config/options.ts";
+import { type ServerAccess, serverAccessOf } from "./access.ts";
 import { Inputs } from "./inputs.ts";
 import { portableName } from "./names.ts";
 import { type ParamHeader, paramHeadersOf } from "./param-headers.ts";
@@ -70,7 +71,11 @@ export interface Catalogue {
   readonly tools: ReadonlyMap<string, Tool>;
   readonly prompts: ReadonlyMap<string, Item<"prompt">>;
   readonly resources: readonly Resource[];
+  /** Set if any of these has `@Authenticate`. */
+  readonly access: ServerAccess | undefined;
 }
+
+type Contents = Pick<Catalogue, "toolboxes" | "tools" | "prompts" | "resources" | "access">;
 
 export function globalCatalogue(app: App, settings: McpSettings): Catalogue {
   const toolboxes = app.table.controllers
@@ -101,7 +106,16 @@ export function endpointCatalogues(app: App, settings: McpSettings): Catalogue[]
     }
     const path = formatPattern(parsePattern(`${controller.base}/${endpoint === true ? "mcp" : endpoint}`));
     const icons = iconsOf(controller);
-    return { path, name, title, icons, controller, instructions, metaTools: [], ...contentsOf([toolbox]) };
+    return {
+      path,
+      name,
+      title,
+      icons,
+      controller,
+      instructions,
+      metaTools: [],
+      ...contentsOf([toolbox], instructions),
+    };
   });
 }
 
@@ -196,16 +210,21 @@ function addItems(
   }
 }
 
-function contentsOf(toolboxes: readonly Toolbox[]): Pick<Catalogue, "toolboxes" | "tools" | "prompts" | "resources"> {
+function contentsOf(toolboxes: readonly Toolbox[], instructions?: Item<"instructions">): Contents {
   // A URI has no namespace, so a controller that is in several groups offers its resources from the first.
   const resources = [...Map.groupBy(toolboxes, ({ controller }) => controller.class).values()]
     .flatMap(([first]) => first.resources);
   indexed("resource", resources);
+  const items = [
+    ...toolboxes.flatMap(({ tools, prompts }) => [...tools, ...prompts]),
+    ...instructions ? [instructions] : [],
+  ];
   return {
     toolboxes: indexed("toolbox", toolboxes),
     tools: indexed("tool", toolboxes.flatMap(({ tools }) => tools)),
     prompts: indexed("prompt", toolboxes.flatMap(({ prompts }) => prompts)),
     resources,
+    access: serverAccessOf(items.map(({ action }) => action)),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { ActionInfo } from "../../core/mod.ts";
+import type { ActionInfo, Caller } from "../../core/mod.ts";
 import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import type { UiMeta } from "./cards.ts";
 import type { IconSpec } from "./decorators.ts";
@@ -33,9 +33,9 @@ export interface McpEndpointOptions {
   readonly version?: string;
   /** Declares each tool's result from its return type. Errors then carry no `structuredContent`. */
   readonly outputSchemas?: boolean;
-  /** What it rejects is neither listed nor reachable for that caller. */
-  readonly visible?: (item: McpItem, request: Request) => boolean | Promise<boolean>;
-  /** The caller's headers that routes receive. The default is `Authorization`, `Cookie` and `X-API-Key`. */
+  /** What it rejects is neither listed nor reachable for that caller, who is `undefined` if no scheme names one. */
+  readonly visible?: (item: McpItem, request: Request, caller: Caller | undefined) => boolean | Promise<boolean>;
+  /** The headers that routes receive, beside those of schemes. The default is `Authorization`, `Cookie` and `X-API-Key`. */
   readonly forwardHeaders?: readonly string[];
   /** Replaces the list of response headers that results leave out, beside credentials. A name may end in `*`. */
   readonly excludedResponseHeaders?: readonly string[];
@@ -156,7 +156,12 @@ export type McpSettings = McpOptions & Required<Pick<McpOptions, "version" | key
   isExcludedHeader(lowerCaseName: string): boolean;
 };
 
-export function resolveMcpSettings(options: McpOptions, version: string): McpSettings {
+/** `credentialHeaders` are forwarded whatever the options say, since routes cannot do without them. */
+export function resolveMcpSettings(
+  options: McpOptions,
+  version: string,
+  credentialHeaders: readonly string[],
+): McpSettings {
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
   checkOptions("mountMcp", given, RULES, (name) => `Cannot mount MCP: "${name}" is not one of its options`);
   const settings: Omit<McpSettings, "isExcludedHeader"> = { ...DEFAULTS, version, ...given };
@@ -169,12 +174,13 @@ export function resolveMcpSettings(options: McpOptions, version: string): McpSet
   if (settings.authProbe !== undefined && !settings.authProbe.startsWith("/")) {
     throw new TypeError(`Cannot use "${settings.authProbe}" as authProbe: give the path of a GET route, such as "/me"`);
   }
-  const excluded = [...CREDENTIALS, ...settings.forwardHeaders, ...settings.excludedResponseHeaders];
+  const forwarded = [...settings.forwardHeaders, ...credentialHeaders].map((name) => name.toLowerCase());
+  const excluded = [...CREDENTIALS, ...forwarded, ...settings.excludedResponseHeaders];
   const names = new Set(excluded.map((pattern) => pattern.toLowerCase()));
   const prefixes = [...names].filter((name) => name.endsWith("*")).map((name) => name.slice(0, -1));
   return {
     ...settings,
-    forwardHeaders: settings.forwardHeaders.map((name) => name.toLowerCase()),
+    forwardHeaders: [...new Set(forwarded)],
     isExcludedHeader: (name) => names.has(name) || prefixes.some((prefix) => name.startsWith(prefix)),
   };
 }

@@ -11,7 +11,8 @@ type Answerer = () => MaybePromise<AnyResponse>;
 export async function withCors(context: Context, origin: string, answer: Answerer): Promise<Response> {
   const response = context.method === "OPTIONS" ? preflight(context, "POST") : await answerOrRefuse(context, answer);
   response.headers.set("access-control-allow-origin", origin);
-  response.headers.set("access-control-expose-headers", "WWW-Authenticate");
+  const exposed = response.headers.has("dpop-nonce") ? "WWW-Authenticate, DPoP-Nonce" : "WWW-Authenticate";
+  response.headers.set("access-control-expose-headers", exposed);
   response.headers.append("vary", "Origin");
   return response;
 }
