@@ -13,7 +13,7 @@ import {
 import type { Caller } from "../core/mod.ts";
 import { HttpError } from "../http/mod.ts";
 import { checkOptions, is, type Logger, type Rules } from "../util/mod.ts";
-import { IssuerKeys } from "./issuer-keys.ts";
+import { IssuerKeys, OUTAGE } from "./issuer-keys.ts";
 import { audiencesAt } from "./resources.ts";
 import {
   authorizationReader,
@@ -96,6 +96,7 @@ export function bearerJwt<Who extends Caller = JwtCaller, Services = unknown>(
     challenge: "Bearer",
     oauth: isWebUrl(issuer) ? { issuer, audiences } : undefined,
     describe: () => ({ type: "http", scheme: "bearer", bearerFormat: "JWT", description }),
+    refusals: () => isRemote(options) ? [OUTAGE] : [],
     read: authorizationReader("Bearer"),
     async verify(token, context, resource) {
       // Another issuer's token is refused without this one's keys, which may be out of reach.
@@ -173,7 +174,7 @@ function keyFinder(options: Pick<BearerJwtOptions, "issuer" | "keys" | "secret" 
   if (keys === undefined && !isWebUrl(issuer)) {
     throw new TypeError(`Cannot find the keys of the issuer "${issuer}", which is no URL: give "keys" or "secret"`);
   }
-  if (keys === undefined || isWebUrl(String(keys))) {
+  if (isRemote(options)) {
     const remote = new IssuerKeys(issuer, keys?.toString(), timeout);
     return (header, logger) => remote.keyFor(header, logger);
   }
@@ -191,6 +192,10 @@ function keyFinder(options: Pick<BearerJwtOptions, "issuer" | "keys" | "secret" 
   throw new TypeError(
     "Cannot use the keys of bearerJwt: give public keys, as a JWK set, its URL, a PEM text or an extractable CryptoKey",
   );
+}
+
+function isRemote({ keys, secret }: Pick<BearerJwtOptions, "keys" | "secret">): boolean {
+  return secret === undefined && (keys === undefined || (is.location.test(keys) && isWebUrl(String(keys))));
 }
 
 function secretFinder(secret: unknown): KeyFinder {

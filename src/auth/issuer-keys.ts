@@ -1,4 +1,5 @@
 import { createLocalJWKSet, type CryptoKey, errors, type JSONWebKeySet, type JWSHeaderParameters } from "jose";
+import type { Refusal } from "../core/mod.ts";
 import { HttpError } from "../http/mod.ts";
 import type { Logger } from "../util/mod.ts";
 
@@ -12,6 +13,12 @@ const USABLE_FOR = 60 * MINUTE;
 /** Anyone can make up a key's id, so this is the least time between two reads on that account. */
 const MISS_PAUSE = 5000;
 const FAILURE_PAUSE = 1000;
+
+export const OUTAGE: Refusal = {
+  status: 503,
+  description: "The token cannot be checked now, since its issuer is down",
+  headers: { "Retry-After": { description: "The seconds to wait", type: "integer" } },
+};
 
 /**
  * The public keys of an issuer, read at first use. jose's own remote set has no discovery, asks a failing issuer again

@@ -5,4 +5,4 @@ export { type Challenge, formatChallenges, parseChallenges } from "./challenges.
 export { identify } from "./identify.ts";
 export { schemeNames } from "./names.ts";
 export { covers } from "./resources.ts";
-export { type SchemeDefinition } from "./scheme.ts";
+export { type Scheme, type SchemeDefinition, usesCookie } from "./scheme.ts";

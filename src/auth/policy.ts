@@ -1,4 +1,4 @@
-import { CallContext, type Identified, type Policy, type Refusal, type Requirement } from "../core/mod.ts";
+import { CallContext, type Identified, type Policy, type Requirement, type Settings } from "../core/mod.ts";
 import { vary } from "../http/mod.ts";
 import { type Access, accessOf } from "./access.ts";
 import { hasScopes, identify } from "./identify.ts";
@@ -13,19 +13,16 @@ export const accessPolicy: Policy = (action, settings) => {
   const access = accessOf(action);
   if (!access) return [];
   for (const scheme of access.schemes) register(scheme, settings);
-  return [authentication(access), ...access.scopes.length > 0 ? [authorization(access)] : []];
+  return [authentication(access, settings), ...access.scopes.length > 0 ? [authorization(access)] : []];
 };
 
-function authentication(access: Access): Requirement {
+function authentication(access: Access, settings: Settings): Requirement {
   const headers = [...new Set(access.schemes.map(({ header }) => header))];
   const description = access.isPublic ? "The credentials are wrong" : "The credentials are absent or wrong";
-  const refusals: Refusal[] = [{ status: 401, description, headers: CHALLENGE }];
-  if (access.schemes.some(({ oauth }) => oauth)) {
-    refusals.push({ status: 503, description: "The token cannot be checked now, since its issuer is down" });
-  }
+  const others = access.schemes.flatMap((scheme) => scheme.refusals?.(settings) ?? []);
   return {
     stage: "authentication",
-    refusals,
+    refusals: [{ status: 401, description, headers: CHALLENGE }, ...others],
     guard(context) {
       for (const header of headers) vary(context.response.headers, header);
       return identify(context, access, context instanceof CallContext ? context.call.credentials : undefined);

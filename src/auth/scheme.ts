@@ -1,4 +1,4 @@
-import type { Caller, Context, Credentials, Settings } from "../core/mod.ts";
+import type { Caller, Context, Credentials, Refusal, Settings } from "../core/mod.ts";
 import { is, type Rules } from "../util/mod.ts";
 
 /** A way for callers to prove who they are. `Who` is the kind of caller that it finds. */
@@ -47,6 +47,8 @@ export interface SchemeDefinition extends Scheme {
   readonly oauth?: { readonly issuer: string; readonly audiences: readonly string[] } | undefined;
   /** OpenAPI's Security Scheme Object. It throws if the app's settings do not allow the scheme. */
   describe(settings: Settings): SchemeObject;
+  /** The errors that `verify` can throw beside a 401, for the documents to list. It is called at set-up. */
+  refusals?(settings: Settings): readonly Refusal[];
   /** The credential, or `undefined` if none was sent. */
   read(context: Context): string | undefined;
   /** Gives what the app's `verify` gave, unchecked. */

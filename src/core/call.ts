@@ -4,6 +4,7 @@ import type { Credentials } from "./caller.ts";
 import { Context } from "./context.ts";
 import { type InputSource, Issues, Json, type RawValue, RequestSource } from "./input.ts";
 import type { CallLabel } from "./middleware.ts";
+import type { Observation } from "./observation.ts";
 import { buildPath, isUnfitForPath, paramText } from "./path-for.ts";
 import type { ActionInfo, ParamInfo } from "./table.ts";
 
@@ -24,6 +25,8 @@ export interface Call {
   readonly forwardHeaders: readonly string[];
   /** What has been found out about those headers already. */
   readonly credentials?: Credentials | undefined;
+  /** The observed call that this request does the work of. Without one, it is observed as a call of its own. */
+  readonly observation?: Observation;
   /** Makes the controller's `signal`, when that is first read. */
   signal(): AbortSignal;
   /** The pipeline clears it when the action or a plain route's handler runs, and sets it if a filter answers. */

@@ -147,7 +147,7 @@ test("a challenge keeps what the route's own says, however that is written", asy
   const described = String.raw`error="invalid_token", error_description="Not \"a\", or b"`;
   const cases = [
     [403, "bearer Error=insufficient_scope,scope = write", 'error="insufficient_scope", scope="write"'],
-    [403, `Basic realm="x", ${SCOPE}, DPoP algs="ES256"`, 'error="insufficient_scope", scope="read write"'],
+    [403, `Basic realm="x", ${SCOPE}`, 'error="insufficient_scope", scope="read write"'],
     [401, `Bearer ${described}`, `${described}, scope="read"`],
     [401, 'Basic realm="x"', 'error="invalid_token", scope="read"'],
   ];

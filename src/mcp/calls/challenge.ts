@@ -28,25 +28,28 @@ export async function challenge(
   const declared = given.filter((it) =>
     !isOAuth(it) && access?.entry.schemes.some((own) => own.challenge === it.scheme)
   );
-  const oauth = given.filter(isOAuth);
+  // Clients look at the first challenge alone, and more of them know `Bearer`.
+  const bearers = given.filter(isBearer).map(({ params }) => ({ scheme: "Bearer", params }));
+  const oauth = [...bearers, ...given.filter((it) => isOAuth(it) && !isBearer(it))];
   if (oauth.length === 0 && (declared.length === 0 || settings.resourceMetadata)) {
     oauth.push({ scheme: "Bearer", params: new Map() });
   }
-  const isStepUp = status === 403 && wantsMoreScope(headers);
-  const hasDocument = settings.resourceMetadata || access?.issuers.length;
-  const scopes = (await settings.resourceMetadata?.(context.request))?.scopes_supported ?? access?.firstScopes;
   const sent = /^(\S+)\s+\S/.exec(context.header("authorization") ?? "")?.[1].toLowerCase();
-  for (const { scheme, params } of oauth) {
-    if (sent === scheme.toLowerCase() && !params.has("error")) params.set("error", "invalid_token");
-    if (scopes?.length && !params.has("scope")) params.set("scope", scopes.join(" "));
-    if (isStepUp && access && params.has("scope")) params.set("scope", withHeld(params.get("scope")!, peer, access));
-    if (hasDocument) params.set("resource_metadata", documentUrl(context));
+  const refused = oauth.find(({ scheme }) => scheme.toLowerCase() === sent);
+  if (refused && !oauth.some(({ params }) => params.has("error"))) refused.params.set("error", "invalid_token");
+
+  const isStepUp = status === 403 && wantsMoreScope(headers);
+  if (oauth.length > 0) {
+    const [{ params }] = oauth;
+    const usual = (await settings.resourceMetadata?.(context.request))?.scopes_supported ?? access?.firstScopes;
+    const scope = oauth.map(({ params }) => params.get("scope")).find(Boolean) ?? usual?.join(" ");
+    if (scope) params.set("scope", isStepUp && access ? withHeld(scope, peer, access) : scope);
+    if (settings.resourceMetadata || access?.issuers.length) params.set("resource_metadata", documentUrl(context));
   }
-  // Clients look at the first challenge alone, and more of them know `Bearer`.
-  const bearers = oauth.filter(isBearer).map(({ params }) => ({ scheme: "Bearer", params }));
-  const all = [...bearers, ...oauth.filter((it) => !isBearer(it)), ...declared];
   const nonce = headers?.get("dpop-nonce");
-  const options = { headers: { "www-authenticate": formatChallenges(all), ...nonce && { "dpop-nonce": nonce } } };
+  const options = {
+    headers: { "www-authenticate": formatChallenges([...oauth, ...declared]), ...nonce && { "dpop-nonce": nonce } },
+  };
   if (isStepUp) return new HttpError(403, "The token lacks a scope that this call needs", options);
   return new HttpError(401, reason ?? "This server needs valid credentials", options);
 }

@@ -1,4 +1,4 @@
-import type { ParamInfo, Pipeline } from "../../core/mod.ts";
+import type { Observation, ParamInfo, Pipeline } from "../../core/mod.ts";
 import type { Sealer } from "../../http/mod.ts";
 import { andThen, type MaybePromise } from "../../util/mod.ts";
 import type { Catalogue, Item } from "../catalogue/catalogue.ts";
@@ -30,6 +30,8 @@ export class McpRequest implements Audience {
   readonly meta: JsonObject;
   readonly settings: McpSettings;
   readonly isModern: boolean;
+  /** This request as the app's observers see it, if there are any. */
+  observation: Observation | undefined;
   #signal: AbortSignal | undefined;
 
   constructor(
@@ -81,7 +83,7 @@ export class McpRequest implements Audience {
 
   /** Logs an error that the client is not told of. */
   report(error: unknown): void {
-    this.peer.context.report(error);
+    this.peer.context.report(error, this.observation);
   }
 
   /** Calls `end` when the app's server starts to close. Gives the function that withdraws it. */

@@ -4,6 +4,7 @@ import {
   type CallLabel,
   type Context,
   type Credentials,
+  type Observation,
   type ParamInfo,
   problemFor,
   TextResponse,
@@ -25,6 +26,7 @@ export class RouteCall implements Call {
   readonly body: unknown;
   readonly forwardHeaders: readonly string[];
   readonly credentials: Credentials | undefined;
+  observation: Observation | undefined;
   /** True once the output has reached its limit. */
   full = false;
   skipped = true;
@@ -72,6 +74,7 @@ export function callRoute(
   name?: string,
 ): MaybePromise<Output> {
   const call = new RouteCall(request, item, args, name);
+  call.observation = request.observation;
   if (item.spec.longRunning) request.peer.keepAlive?.();
   call.subject = subjectOf(request);
   const { inputResponses, requestState } = request.params;

@@ -18,7 +18,7 @@ export async function answerBatch(server: McpServer, batch: unknown[], peer: Pee
   try {
     for (const message of batch) {
       const response = held > batchBytes && isObject(message) && message.method !== undefined && isId(message.id)
-        ? errorResponse(message.id, invalidRequest(`${notRun} (batchBytes): send it again`))
+        ? server.refuse(message, peer, invalidRequest(`${notRun} (batchBytes): send it again`))
         : await server.handle(message, peer);
       if (!response) continue;
       // After an HTTP error a client sends the whole batch again, which would repeat the calls that have run.
