@@ -8,7 +8,7 @@ import { takesText } from "../catalogue/inputs.ts";
 import { blockFor, checkBlock } from "../protocol/content.ts";
 import { invalidParams, type JsonObject, objectParam, quoted, type Result, stringParam } from "../protocol/json-rpc.ts";
 import { nearestNames, suggesting } from "../tools/nearest.ts";
-import { noteRefusal } from "../tools/observe.ts";
+import { note, UNKNOWN_NAME } from "../tools/observe.ts";
 import { refusalOf, unknownIn } from "../tools/unknown.ts";
 
 export async function listPrompts(request: McpRequest): Promise<Result> {
@@ -32,7 +32,7 @@ export async function findPrompt(request: McpRequest, name: string): Promise<Ite
   const { prompts } = request.catalogue;
   const prompt = await request.ifVisible(prompts.get(name));
   if (prompt) return prompt;
-  noteRefusal(request, 404, "unknown_name");
+  note(request, UNKNOWN_NAME);
   const nearest = nearestNames(name, await request.visibleAmong(prompts.values()));
   throw invalidParams(suggesting(`Unknown prompt ${quoted(name)}`, nearest), { nearest });
 }

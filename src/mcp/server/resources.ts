@@ -8,7 +8,7 @@ import { maxBytesOf } from "../catalogue/spec.ts";
 import type { UriMatch } from "../catalogue/template.ts";
 import { CARD_TYPE, cardAddress } from "../config/cards.ts";
 import { clipped, ERROR, JsonRpcError, quoted, type Result, stringParam } from "../protocol/json-rpc.ts";
-import { noteRefusal } from "../tools/observe.ts";
+import { note, UNKNOWN_NAME } from "../tools/observe.ts";
 
 export async function listResources(request: McpRequest): Promise<Result> {
   const resources = await entriesOf(request, true);
@@ -87,7 +87,7 @@ async function readCard(request: McpRequest, uri: string): Promise<Result> {
   const [address] = uri.split("?", 1);
   const path = (await visibleCards(request)).find((path) => cardAddress(path) === address);
   if (path === undefined) throw unknown(request, uri);
-  if (request.observation) request.observation.operation = address;
+  note(request, { operation: address });
   const { html, meta } = request.mount.cards!.card(path);
   return request.cacheable({ contents: [{ uri, mimeType: CARD_TYPE, text: html, _meta: meta && { ui: meta } }] });
 }
@@ -101,7 +101,7 @@ async function visibleCards(request: McpRequest): Promise<string[]> {
 }
 
 function unknown(request: McpRequest, uri: string): JsonRpcError {
-  noteRefusal(request, 404, "unknown_name");
+  note(request, UNKNOWN_NAME);
   return notFound(request, uri);
 }
 

@@ -15,7 +15,7 @@ import {
 } from "../protocol/json-rpc.ts";
 import type { ToolResult } from "../protocol/json.ts";
 import { nearestNames, suggesting } from "./nearest.ts";
-import { noteRefusal } from "./observe.ts";
+import { note, UNKNOWN_NAME, WRONG_PROXY } from "./observe.ts";
 import { errorResult, toolResult } from "./result.ts";
 import { searchTools } from "./search.ts";
 import { listToolboxes, openToolbox } from "./toolboxes.ts";
@@ -104,13 +104,13 @@ function runTool(request: McpRequest, name: string, args: JsonObject, proxy?: Vi
     if (!proxy && request.isModern) request.peer.checkArguments?.(tool, args, isListed(catalogue, tool));
     const unknown = unknownIn(request, tool, args, proxy?.unknown);
     const misuse = proxy && faultInProxy(tool, proxy);
-    if (misuse) noteRefusal(request, 403, "wrong_proxy");
+    if (misuse) note(request, WRONG_PROXY);
     const fault = misuse ?? (unknown && faultInNames(request, tool, args, unknown));
     if (fault) return errorResult(fault);
     const run = (hasSchema: boolean) =>
       andThen(callRoute(request, tool, args), (output) => {
         // A stream that fails gives another status than the one that it began with.
-        if (request.observation) request.observation.status = output.status;
+        if (output.status >= 500) note(request, { status: output.status });
         // A schema that forbids a field has refused it, and not ignored it.
         const ignored = unknown && output.status !== 400 ? listed(unknown) : undefined;
         return toolResult(request, tool, output, hasSchema, proxy?.select, ignored);
@@ -124,10 +124,10 @@ function runTool(request: McpRequest, name: string, args: JsonObject, proxy?: Vi
 async function refuseUnknown(request: McpRequest, name: string, proxy: ViaProxy | undefined): Promise<Result> {
   const { tools, metaTools } = request.catalogue;
   if (metaTools.includes(name as MetaToolName)) {
-    noteRefusal(request, 403, "wrong_proxy");
+    note(request, WRONG_PROXY);
     return errorResult(`Call "${name}" directly, not through a proxy`);
   }
-  noteRefusal(request, 404, "unknown_name");
+  note(request, UNKNOWN_NAME);
   const known = await request.visibleAmong(tools.values().filter(isForModel));
   const nearest = nearestNames(name, proxy ? known : [...known, ...metaTools.map((name) => ({ name }))]);
   const message = suggesting(`Unknown tool ${quoted(name)}`, nearest);

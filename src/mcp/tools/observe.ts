@@ -1,10 +1,11 @@
+import type { Observation } from "../../core/mod.ts";
 import type { McpRequest } from "../calls/request.ts";
 
-/** Tells observers the status of a call that is refused before its route, and why, if the status does not say. */
-export function noteRefusal(
-  { observation }: McpRequest,
-  status: number,
-  reason?: "unknown_name" | "wrong_proxy",
-): void {
-  if (observation) Object.assign(observation, { status, reason });
+/** Tells the app's observers, if it has any, what only a method can know of a request. */
+export function note(request: McpRequest, facts: Partial<Pick<Observation, "status" | "reason" | "operation">>): void {
+  const { observation } = request as { observation?: Observation };
+  if (observation) Object.assign(observation, facts);
 }
+
+export const UNKNOWN_NAME = { status: 404, reason: "unknown_name" };
+export const WRONG_PROXY = { status: 403, reason: "wrong_proxy" };
