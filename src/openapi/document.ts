@@ -9,16 +9,21 @@ import { type Placement, placeRoutes } from "./placements.ts";
 import { problemSchemaOf } from "./problems.ts";
 import { requestBodyOf } from "./request-body.ts";
 import { responsesOf } from "./responses.ts";
-import { securityOf } from "./security.ts";
+import { securityOf, securitySchemesOf } from "./security.ts";
 import { Sources } from "./sources.ts";
+import { splitSummary } from "./summary.ts";
 
 /** Puts an app's route table and description together. */
 export function buildDocument(app: App, description: Description, options: OpenApiOptions): OpenApiDocument {
-  const { openapi = "3.1.0", securitySchemes, security } = options;
+  const { openapi = "3.1.0", security } = options;
+  const pipeline = pipelineOf(app);
+  const { settings } = pipeline;
   const types = new NamedTypes();
   const placements = placeRoutes(app.table);
   const problem = problemSchemaOf(app);
-  const operations = placements.map((placement) => operationOf(placement, types, description, options, problem));
+  const operations = placements.map((placement) =>
+    operationOf(placement, new Sources(placement.action, types, description, pipeline), options, problem)
+  );
 
   const used: JsonSchema[] = [];
   for (const operation of operations) mapSchemas(operation, (schema) => used[used.push(schema) - 1]);
@@ -33,15 +38,18 @@ export function buildDocument(app: App, description: Description, options: OpenA
       (schema) => inDialect(link(schema)),
     );
   });
-  const publicUrl = pipelineOf(app).settings.publicUrl?.href.replace(/\/$/, "");
+  const publicUrl = settings.publicUrl?.href.replace(/\/$/, "");
+  const securitySchemes = securitySchemesOf(placements.map(({ action }) => action), options, settings);
+  // These say what their absence means, but linters ask for them.
+  const explicit = settings.strict ? { servers: [{ url: "/" }], security: [] } : {};
   const controllers = new Set(placements.map(({ action }) => action.controller.name));
 
   // Passing through JSON drops the fields that are `undefined`, and leaves no object shared with the app.
   return JSON.parse(JSON.stringify({
     openapi,
     info: infoOf(app, options),
-    servers: options.servers ?? (publicUrl && [{ url: publicUrl }]),
-    security: typeof security === "function" ? undefined : security,
+    servers: options.servers ?? (publicUrl ? [{ url: publicUrl }] : explicit.servers),
+    security: Array.isArray(security) ? security : explicit.security,
     tags: [...controllers].map((name) => ({ name, description: description.controllers[name]?.doc })),
     paths,
     components: { schemas: mapValues(schemas, inDialect), securitySchemes },
@@ -57,21 +65,21 @@ function infoOf(app: App, options: OpenApiOptions): object {
 
 function operationOf(
   placement: Placement,
-  types: NamedTypes,
-  description: Description,
+  sources: Sources,
   options: OpenApiOptions,
   problem: JsonSchema,
 ): OperationObject {
   const { action, operationId } = placement;
-  const sources = new Sources(action, types, description);
+  const { description, settings } = sources;
   const { doc, deprecated = description.controllers[action.controller.name]?.deprecated } = sources.described();
-  const { requirements, inputs } = securityOf(action, options);
+  const { requirements, inputs } = securityOf(action, options, settings);
+  const { summary, details } = splitSummary(doc);
   const parameters = parametersOf(inputs, placement, sources);
   return {
     operationId,
     tags: [action.controller.name],
-    summary: doc?.split("\n", 1)[0],
-    description: [doc, deprecated && `Deprecated: ${deprecated}`].filter(Boolean).join("\n\n") || undefined,
+    summary,
+    description: [details, deprecated && `Deprecated: ${deprecated}`].filter(Boolean).join("\n\n") || undefined,
     deprecated: deprecated === undefined ? undefined : true,
     security: requirements === options.security || requirements.length === 0 ? undefined : requirements,
     parameters: parameters.length > 0 ? parameters : undefined,

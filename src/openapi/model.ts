@@ -27,9 +27,16 @@ export interface RequestBody {
   content: Content;
 }
 
+export interface Header {
+  description?: string;
+  required?: boolean;
+  deprecated?: boolean;
+  schema: JsonSchema;
+}
+
 export interface ResponseObject {
   description: string;
-  headers?: Record<string, { description: string; schema: JsonSchema }>;
+  headers?: Record<string, Header>;
   content?: Content;
 }
 
@@ -60,6 +67,9 @@ export function mapSchemas(operation: OperationObject, rewrite: (schema: JsonSch
     ...operation,
     parameters: operation.parameters?.map(inSchema).map(inContent),
     requestBody: operation.requestBody && inContent(operation.requestBody),
-    responses: mapValues(operation.responses, inContent),
+    responses: mapValues(operation.responses, (response) => ({
+      ...inContent(response),
+      headers: response.headers && mapValues(response.headers, inSchema),
+    })),
   };
 }

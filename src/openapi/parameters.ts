@@ -1,4 +1,4 @@
-import type { ParamInfo } from "../core/mod.ts";
+import { inputDoc, type ParamInfo } from "../core/mod.ts";
 import { ANNOTATIONS, isSchema, type JsonSchema, type NamedTypes, omit, pick } from "../schema/mod.ts";
 import type { Parameter } from "./model.ts";
 import type { Placement } from "./placements.ts";
@@ -21,7 +21,7 @@ function parameter(input: ParamInfo, name: string, place: Parameter["in"], sourc
   const { schema, note } = textSchema(input, sources.input(input.schema), types);
   const resolved = types.resolve(schema);
   const isGlob = place === "path" && action.segments.some((part) => part.kind === "glob" && part.name === input.name);
-  const doc = sources.paramDoc(input.owner, input.key);
+  const doc = inputDoc(sources.description, action, input);
   const description = [
     // A description that the schema was not given is a note, such as a date's bounds.
     schema.description && !input.schema.description && doc,

@@ -1,4 +1,4 @@
-import { BinaryBody, type ParamInfo } from "../core/mod.ts";
+import { acceptedTypes, BinaryBody, inputDoc, isOneOf, type ParamInfo } from "../core/mod.ts";
 import { JSON_TYPE, MULTIPART, URL_ENCODED } from "../http/mod.ts";
 import {
   allSchemas,
@@ -17,7 +17,8 @@ import type { Sources } from "./sources.ts";
 export function requestBodyOf(sources: Sources): RequestBody | undefined {
   const { body, bodyRequired, inputs, name } = sources.action;
   const files = inputs.filter((input) => input.in === "form");
-  if (!body && files.length === 0) return undefined;
+  const accepted = acceptedTypes(sources.action, sources.settings.strict);
+  if (!body && files.length === 0 && !accepted?.length) return undefined;
 
   const needsFile = files.some(({ required }) => required);
   const declared = body && asDeclared(body);
@@ -25,11 +26,26 @@ export function requestBodyOf(sources: Sources): RequestBody | undefined {
   const isUpload = files.length > 0 || declared && hasFile(declared) && !binary;
   // Tools offer the first type, so an upload leads with the one that is made for files.
   const upload: Content = isUpload ? { [MULTIPART]: multipart(files, sources) } : {};
+  const readable = { ...upload, ...body && !needsFile && bodyContent(body, binary, sources), ...upload };
+  const listed = sources.action.accepts?.map((type) => [type, readable[type] ?? otherContent(type, binary, sources)]) ??
+    Object.entries(readable).filter(([type]) => !accepted || isOneOf(accepted, type));
   return {
     description: sources.paramDoc(name, "body"),
     required: bodyRequired || needsFile,
-    content: { ...upload, ...body && !needsFile && bodyContent(body, binary, sources), ...upload },
+    content: Object.fromEntries(listed),
   };
+}
+
+/** For a type that only the route's `accepts` names. */
+function otherContent(type: string, binary: BinaryBody | undefined, sources: Sources): Content[string] {
+  const { body, inputs } = sources.action;
+  if (body) return { schema: binary?.takes(type) ? BYTES : sources.input(body) };
+  if (type !== URL_ENCODED && type !== MULTIPART) return { schema: {} };
+  // A form can stand in for the query.
+  const fields = inputs.filter((input) => input.in === "query").map((
+    { name, schema },
+  ) => [name, sources.input(schema)]);
+  return { schema: { type: "object", properties: Object.fromEntries(fields) } };
 }
 
 /** A JSON Schema in which files and bytes have not yet taken the form of any one media type. */
@@ -56,8 +72,9 @@ function bodyContent(body: TSchema, binary: BinaryBody | undefined, sources: Sou
 function multipart(files: readonly ParamInfo[], sources: Sources): Content[string] {
   const { body } = sources.action;
   const required = files.filter((file) => file.required).map(({ name }) => name);
-  const properties = files.map(({ name, schema, owner, key }) => {
-    const description = asDeclared(schema).description ?? sources.paramDoc(owner, key);
+  const properties = files.map((file) => {
+    const { name, schema } = file;
+    const description = asDeclared(schema).description ?? inputDoc(sources.description, sources.action, file);
     return [name, { ...sources.input(schema, "binary"), ...description !== undefined && { description } }];
   });
   const params = { type: "object", properties: Object.fromEntries(properties), ...required.length > 0 && { required } };

@@ -1,8 +1,17 @@
-import { type ResultDescription, sentSchema } from "../core/mod.ts";
-import { essenceOf, titleOf } from "../http/mod.ts";
-import { anyOf, type JsonSchema, mapValues, tidyUnion } from "../schema/mod.ts";
+import {
+  fileTypes,
+  listedErrors,
+  listedRescues,
+  offeredTypes,
+  rescueFor,
+  type RescueInfo,
+  type ResultDescription,
+  sentSchema,
+  valueTypes,
+} from "../core/mod.ts";
+import { EVENT_STREAM, OCTET_STREAM, PROBLEM_TYPE, titleOf } from "../http/mod.ts";
+import { anyOf, type JsonSchema, mapValues, omit, schemaOf, tidyUnion } from "../schema/mod.ts";
 import { type Answer, BYTES, type Content, type ResponseObject } from "./model.ts";
-import { problemsOf } from "./problems.ts";
 import type { Sources } from "./sources.ts";
 
 const TITLES: Readonly<Record<string, string>> = {
@@ -14,6 +23,7 @@ const TITLES: Readonly<Record<string, string>> = {
   304: "Not Modified",
 };
 const WITHOUT_BODY = [204, 205, 304];
+const UNAUTHORIZED = { status: 401, description: "The credentials are absent or wrong" };
 const LOCATION = { Location: { description: "Where to go instead", schema: { type: "string" } } };
 
 /** What an operation can answer, by status: its results, those of its error handlers, and the built-in errors. */
@@ -22,8 +32,7 @@ export function responsesOf(sources: Sources, problem: JsonSchema, secured: bool
   const answers = [
     ...resultsOf(sources),
     ...sources.action.forceTls ? [toHttps] : [],
-    ...rescuesOf(sources),
-    ...problemsOf(sources, problem, secured),
+    ...errorsOf(sources, problem, secured),
   ];
   const byStatus = Map.groupBy(answers, ({ status }) => String(status));
   return Object.fromEntries([...byStatus].map(([status, group]) => [status, merge(status, group)]));
@@ -39,43 +48,89 @@ function resultsOf(sources: Sources): Answer[] {
   const results = succeeds || typed.length === returns.length
     ? typed
     : [...typed, { kind: action.response ? "value" : "response" } as const];
+  const value = valueTypes(action, sources.settings.strict);
+  // Where the action returns values too, the types that they are written in are not a file's.
+  const own = results.some(({ kind }) => kind === "value") && fileTypes(action)?.filter((it) => !value.includes(it));
+  const file = own && own.length > 0 ? own : fileTypes(action);
+  const headers = headersOf(sources);
   return results.map((result) => {
     const schema = sentSchema(action, result, types, (schema) => sources.output(schema));
-    return answerFor({ ...result, schema }, action.status, action.contentType, sources);
+    const answer = answerFor({ ...result, schema }, action.status, { value, file });
+    return Number(answer.status) < 300 ? { ...answer, headers } : answer;
   });
 }
 
-function rescuesOf(sources: Sources): Answer[] {
-  return sources.action.rescues.flatMap(({ method, status }) => {
-    const { doc, returns = [{ kind: "value" } as ResultDescription] } = sources.described(method);
-    return returns.map((result) => {
-      const schema = result.schema && sources.output(result.schema);
-      return { ...answerFor({ ...result, schema }, status, undefined, sources), description: doc };
-    });
+/** The headers that the route declares for its successes. */
+function headersOf(sources: Sources): Answer["headers"] {
+  const { responseHeaders } = sources.action;
+  return responseHeaders && mapValues(responseHeaders, (declared) => {
+    const { description, deprecated, ...schema } = sources.output(declared);
+    return {
+      description: description as string | undefined,
+      required: schemaOf(declared).required || undefined,
+      deprecated: deprecated ? true : undefined,
+      schema: omit(schema, ["default"]),
+    };
+  });
+}
+
+/** Each error that the operation lists, as its `@Rescue` answers it or else as a problem document. */
+function errorsOf(sources: Sources, problem: JsonSchema, secured: boolean): Answer[] {
+  const { action, refusals, settings } = sources;
+  const asProblem = { content: { [PROBLEM_TYPE]: { schema: sources.output(problem) } } };
+  // A scheme that only documents a filter has no guard to speak for it.
+  const byFilter = secured && !refusals.some(({ status }) => status === 401) ? [UNAUTHORIZED] : [];
+  const errors = listedErrors(action, [...byFilter, ...refusals], settings.strict).flatMap((error): Answer[] => {
+    const { status, description } = error;
+    const headers = error.headers &&
+      mapValues(error.headers, ({ description, type }) => ({ description, schema: { type } }));
+    const rescue = rescueFor(action, error.thrown);
+    if (!rescue) return [{ status, description, headers, ...asProblem }];
+    // A handler that makes its own response, or has a `reply` for this status, is taken to pass the status on.
+    const answers = answersOf(rescue, sources, status);
+    const same = answers.filter((answer) => answer.status === status);
+    const carriers = same.length > 0 ? same : answers;
+    return [...answers, ...carriers.map(({ status }) => ({ status, description, headers }))];
+  });
+  const rest = rescueFor(action, Error);
+  return [
+    ...listedRescues(action).flatMap((rescue) => answersOf(rescue, sources)),
+    ...errors,
+    ...rest ? answersOf(rest, sources) : [{ status: "default", description: "Any other error", ...asProblem } as const],
+  ];
+}
+
+/** What an error handler answers with. `thrown` is the status of the error, if that is known. */
+function answersOf({ method, status }: RescueInfo, sources: Sources, thrown?: number): Answer[] {
+  const { doc, returns = [{ kind: "value" } as ResultDescription] } = sources.described(method);
+  const types = { value: offeredTypes(sources.action.controller, sources.settings.strict), file: undefined };
+  return returns.map((result) => {
+    const schema = result.schema && sources.output(result.schema);
+    const declared = result.kind === "response" ? thrown ?? status : status;
+    return { ...answerFor({ ...result, schema }, declared, types), description: doc };
   });
 }
 
 function answerFor(
   { kind, schema, status: replied }: ResultDescription,
   declared: number | undefined,
-  contentType: string | undefined,
-  { action }: Sources,
+  types: { readonly value: readonly string[]; readonly file: readonly string[] | undefined },
 ): Answer {
   if (kind === "redirect") return { status: replied ?? "3XX", headers: LOCATION };
   const status = replied ?? declared ?? (kind === "empty" ? 204 : 200);
   if (kind === "empty" || WITHOUT_BODY.includes(status)) return { status };
-  const fixed = contentType && essenceOf(contentType);
+  const inEach = (mediaTypes: readonly string[], schema: JsonSchema = {}): Content =>
+    Object.fromEntries(mediaTypes.map((type) => [type, { schema }]));
   switch (kind) {
-    case "value": {
-      const mediaTypes = fixed ? [fixed] : action.controller.produces;
-      return { status, content: Object.fromEntries(mediaTypes.map((type) => [type, { schema: schema ?? {} }])) };
-    }
+    case "value":
+      return { status, content: inEach(types.value, schema) };
     case "binary":
-      return { status, content: { [fixed ?? "application/octet-stream"]: { schema: BYTES } } };
+      // A blob is sent with its own type, which can be any.
+      return { status, content: inEach(types.file ?? [OCTET_STREAM, "*/*"], BYTES) };
     case "events":
-      return { status: 200, content: { "text/event-stream": { schema: { type: "string" } } } };
+      return { status: 200, content: inEach([EVENT_STREAM], { type: "string" }) };
     case "response":
-      return { status, content: { [fixed ?? "*/*"]: { schema: {} } } };
+      return { status, content: inEach(types.file ?? ["*/*"]) };
   }
 }
 
@@ -83,9 +138,10 @@ function merge(status: string, answers: readonly Answer[]): ResponseObject {
   const descriptions = new Set(answers.flatMap(({ description }) => description || []));
   const bodies = Object.groupBy(answers.flatMap(({ content = {} }) => Object.entries(content)), ([type]) => type);
   const content: Content = mapValues(bodies, (entries) => ({ schema: unionOf(entries!.map(([, it]) => it.schema!)) }));
+  const headers = Object.assign({}, ...answers.map(({ headers }) => headers));
   return {
     description: [...descriptions].join("\n\n") || phraseFor(status),
-    headers: answers.find(({ headers }) => headers)?.headers,
+    headers: Object.keys(headers).length > 0 ? headers : undefined,
     content: Object.keys(content).length > 0 ? content : undefined,
   };
 }

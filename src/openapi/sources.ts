@@ -1,4 +1,12 @@
-import { type ActionInfo, describedMethod, type Description, type MethodDescription } from "../core/mod.ts";
+import {
+  type ActionInfo,
+  describedMethod,
+  type Description,
+  type MethodDescription,
+  type Pipeline,
+  type Refusal,
+  type Settings,
+} from "../core/mod.ts";
 import { type FileForm, type JsonSchema, type NamedTypes, publish } from "../schema/mod.ts";
 
 /** What the parts of one operation are made from. */
@@ -6,8 +14,18 @@ export class Sources {
   constructor(
     readonly action: ActionInfo,
     readonly types: NamedTypes,
-    private readonly description: Description,
+    readonly description: Description,
+    private readonly pipeline: Pipeline,
   ) {}
+
+  get settings(): Settings {
+    return this.pipeline.settings;
+  }
+
+  /** The errors of the action's guards. */
+  get refusals(): Refusal[] {
+    return this.pipeline.refusalsOf(this.action);
+  }
 
   /** What the source says about the action, or about one of its filters or error handlers. */
   described(method: string = this.action.name): MethodDescription {

@@ -167,7 +167,7 @@ test("comments become tags, summaries and descriptions", async () => {
   const { v31, v30 } = await documentsOf(app, { title: "Rooms", summary: "Short", license });
   const { summary, description, deprecated, tags } = v31.paths["/rooms"].get;
   assert.deepEqual([summary, deprecated, tags], ["Lists rooms.", true, ["rooms"]]);
-  assert.equal(description, "Lists rooms.\n\nAll of them.\n\nDeprecated: Use search");
+  assert.equal(description, "All of them.\n\nDeprecated: Use search");
   assert.deepEqual(v31.tags, [{ name: "rooms", description: "Meeting rooms." }]);
   assert.deepEqual(v31.servers, [{ url: "https://a.test/api" }]);
   assert.deepEqual(v31.info, { title: "Rooms", version: "1.2.3", summary: "Short", license });
