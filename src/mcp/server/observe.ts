@@ -112,8 +112,10 @@ function wantedResource({ resources }: Catalogue, uri: string): Wanted {
   return { kind: "resource", target: uri, operation: route, route, item: match?.resource, args: match?.variables };
 }
 
+/** Every name under which a client might send a header's value, rightly or not. */
 function headerArguments(item: Item | undefined): string[] {
-  return [...item?.inputs.names ?? []].flatMap(([input, name]) => input.in === "header" ? [name, input.name] : []);
+  const inputs = item?.action.inputs.filter((input) => input.in === "header") ?? [];
+  return inputs.flatMap((input) => [input.key, input.name, item!.inputs.names.get(input) ?? input.name]);
 }
 
 /** The route's status, or the nearest one for a message that failed elsewhere. */
