@@ -1,8 +1,8 @@
 import { ON_DEMAND } from "../http/mod.ts";
 import { andThen, type MaybePromise } from "../util/mod.ts";
-import type { Call, CallContext } from "./call.ts";
+import type { CallContext } from "./call.ts";
 import type { Context } from "./context.ts";
-import { Observation, unlessMalformed } from "./observation.ts";
+import { Observation, type Subject, unlessMalformed } from "./observation.ts";
 import type { AnyResponse } from "./response.ts";
 import type { ActionInfo } from "./table.ts";
 
@@ -54,14 +54,9 @@ export function observeCall(
   find: FindRoute,
   answer: () => MaybePromise<AnyResponse>,
 ): MaybePromise<AnyResponse> {
-  const { method, target: action } = context;
-  const call: Call & { readonly observation?: Observation } = context.call;
-  const named = action
-    ? { operation: `${method} ${action.path}`, route: action.path, action }
-    : nameOf(method, String(call.target).split("?")[0], find);
-  const subject = { kind: call.label.kind, method, target: call.label.name, ...named };
+  const { call, target: action } = context;
   const observation = context.observation = call.observation ??
-    new Observation(subject, call.parent, call.parent.observation);
+    new Observation(subjectOf(context, find), call.parent, call.parent.observation);
   observation.runsIn(context);
   observation.action ??= action;
 
@@ -73,6 +68,13 @@ export function observeCall(
       return response;
     });
   return call.observation ? work() : observation.run(work);
+}
+
+function subjectOf({ call, method, target: action }: CallContext, find: FindRoute): Subject {
+  const named = action
+    ? { operation: `${method} ${action.path}`, route: action.path, action }
+    : nameOf(method, String(call.target).split("?")[0], find);
+  return { kind: call.label.kind, method, target: call.label.name, ...named };
 }
 
 function watchClient(context: Context, onLeave: () => void): void {

@@ -1,4 +1,4 @@
-import { challenge } from "../calls/authentication.ts";
+import { challenge } from "../calls/challenge.ts";
 import { failureOf, isSuccess, valueOf } from "../calls/output.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { callRoute } from "../calls/route-call.ts";
@@ -58,7 +58,7 @@ function instructionsOf(request: McpRequest, definitions: Definitions): Promise<
 async function runInstructions(request: McpRequest, method: Item<"instructions">): Promise<string> {
   const output = await callRoute(request, method, EMPTY);
   // Even with authentication off: a client that cannot connect should at least know to sign in.
-  if (output.status === 401) throw await challenge(request.peer, request.settings, output);
+  if (output.status === 401) throw await challenge(request.peer, request.settings, output, request.catalogue.access);
   if (!isSuccess(output)) throw failureOf(output);
   const text = valueOf(output);
   if (typeof text === "string") return text;

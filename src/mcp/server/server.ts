@@ -89,7 +89,7 @@ export class McpServer {
     try {
       if (!isRequest(message)) return undefined;
       const request = new McpRequest(this.mount, this.catalogue, peer, message, versionOf(message, peer));
-      if (observation) Object.assign(request, { observation });
+      request.observation = observation;
       const admission = this.mount.authentication?.admit(peer);
       const result = admission ? runOnceAdmitted(request, admission) : run(request);
       if (!(result instanceof Promise)) return this.#succeed(request, result);
