@@ -1,6 +1,6 @@
 import ts from "typescript";
 import { defaultControllerName } from "../../controller/mod.ts";
-import type { ControllerOutline } from "./outline.ts";
+import type { ControllerOutline } from "../outline/mod.ts";
 import { formatPlace, placeOf } from "./places.ts";
 import { lineageOf, type Warn } from "./type-facts.ts";
 

@@ -1,7 +1,7 @@
 import ts from "typescript";
 import type { ResultDescription } from "../../core/mod.ts";
 import type { SourceMethod } from "./classes.ts";
-import type { RouteOutline } from "./outline.ts";
+import type { RouteOutline } from "../outline/mod.ts";
 import { builtInClassesOf, hasWellKnownSymbol, isInferred, isUnresolved, leavesOf, membersOf } from "./type-facts.ts";
 import type { WireTypes } from "./wire-types.ts";
 

@@ -11,7 +11,7 @@ import {
 import { checkOptions, is } from "../../util/mod.ts";
 import { ClassIndex, type SourceClass } from "./classes.ts";
 import { type Comment, commentAbove, parseComment } from "./comments.ts";
-import { type ControllerOutline, type MethodOutline, type Outline, outlineOf } from "./outline.ts";
+import { type ControllerOutline, type MethodOutline, type Outline, outlineOf } from "../outline/mod.ts";
 import { placeOf, toPath, type Warning } from "./places.ts";
 import { Compiler } from "./program.ts";
 import { resultsOf } from "./results.ts";

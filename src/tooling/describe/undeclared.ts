@@ -1,7 +1,7 @@
 import ts from "typescript";
 import { takesResponseSchema } from "../../core/mod.ts";
 import type { SourceMethod } from "./classes.ts";
-import type { RouteOutline } from "./outline.ts";
+import type { RouteOutline } from "../outline/mod.ts";
 import { isOribiClass, kindOf } from "./results.ts";
 import { builtInClassesOf, isDataProperty, isOmittedByJson, leavesOf, type Warn } from "./type-facts.ts";
 
