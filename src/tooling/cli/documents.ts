@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { type App, pipelineOf } from "../../core/mod.ts";
 import { toYaml } from "../../http/mod.ts";
@@ -11,6 +11,8 @@ export async function openApiYaml(app: App): Promise<string> {
 
 export async function writeOpenApi(app: App, path: string): Promise<void> {
   const text = /\.json$/i.test(path) ? `${JSON.stringify(await documentOf(app), null, 2)}\n` : await openApiYaml(app);
+  // Touching a file that has not changed would restart whatever watches it.
+  if (text === await readFile(path, "utf8").catch(() => undefined)) return;
   await mkdir(dirname(path), { recursive: true });
   await writeFile(path, text);
 }

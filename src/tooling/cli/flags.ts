@@ -13,6 +13,7 @@ const FLAGS = {
   mcp: { type: "string" },
   check: { type: "boolean" },
   serve: { type: "boolean" },
+  dev: { type: "boolean" },
   version: { type: "boolean", short: "v" },
   help: { type: "boolean", short: "h" },
 } as const;
@@ -40,7 +41,15 @@ export function parseFlags(given: readonly string[]): Flags {
   }
   if (values.file && !values.docs) throw new UsageError(`Cannot use "--file": it goes with --docs`);
   if (values.serve && values.check) throw new UsageError(`Cannot use "--serve": it goes with --mcp or --docs`);
+  if (values.dev) checkDevFlags(values as Flags);
   return values as Flags;
+}
+
+function checkDevFlags(flags: Flags): void {
+  const command = (["routes", "health", "check"] as const).find((name) => flags[name]);
+  if (command) throw new UsageError(`Cannot use "--${command}" with --dev: run it on its own`);
+  if (flags.docs && !flags.file) throw new UsageError(`Cannot use "--docs" with --dev: it needs --file there`);
+  if (Number(flags.workers) > 1) throw new UsageError(`Cannot use "--workers" with --dev: it serves from one process`);
 }
 
 /** Flags override environment variables, which override the options given to `runCli`. */

@@ -8,6 +8,7 @@ Serves the app until SIGINT or SIGTERM:
   -b, --bind HOST    The address to listen on (HOST, or ${hostname}); 0.0.0.0 admits other machines
   -p, --port PORT    The port (PORT, or ${port}); 0 takes a free one
   -w, --workers N    The processes that share the port (${workers})
+      --dev          Restarts when a file is saved, keeps the description fresh, and shows type errors
 
 Or does one of these, and exits:
   -r, --routes       Lists the routes
@@ -16,7 +17,7 @@ Or does one of these, and exits:
       --docs         Prints the OpenAPI document as YAML; with --mcp, from the new description
       --file FILE    Makes --docs write a file, as JSON if its name ends in .json
       --check        Reports what would trip up an MCP client, and fails if there is any
-      --serve        Goes on to serve after --mcp or --docs, so that --watch keeps their files fresh
+      --serve        Goes on to serve after --mcp or --docs
   -v, --version      Prints the name and version
   -h, --help         Prints this help`;
 }

@@ -10,6 +10,7 @@ import {
   startServer,
 } from "../../runtime/mod.ts";
 import { checkOptions, is, type Rules } from "../../util/mod.ts";
+import { DEV_SERVER, isDevServer, joinLoop, reportListening } from "./dev-server.ts";
 import { CliError, failedTo } from "./errors.ts";
 import { type Flags, parseFlags, serveOptionsFor } from "./flags.ts";
 import { checkHealth } from "./health.ts";
@@ -32,13 +33,17 @@ const RULES: Rules<CliOptions> = { ...SERVE_RULES, args: is.texts, onListen: is.
 /**
  * Does what the command line says. Without a command it serves, resolves once the app listens, and on SIGINT or SIGTERM
  * closes and exits with status 0. After an error that nothing caught, it logs that, closes and exits with status 1.
- * A command, such as `--routes`, ends the process when it is done.
+ * A command, such as `--routes`, ends the process when it is done. With `--dev` the program is run again in a child
+ * process, and `runCli` resolves only there.
  */
 export async function runCli(app: App, options: CliOptions = {}): Promise<Server> {
   checkOptions("runCli", options, RULES);
   const { args = process.argv.slice(2), onListen, onClose, ...defaults } = options;
   try {
     const flags = parseFlags(args);
+    if (flags.dev && !flags.help && !flags.version) {
+      return await develop(app, flags, serveOptionsFor(flags, defaults), { onListen, onClose });
+    }
     const status = await runCommands(app, flags, defaults);
     // The app may hold connections open that would keep the process alive.
     if (status !== undefined) process.exit(status);
@@ -65,15 +70,31 @@ async function runCommands(app: App, flags: Flags, defaults: ServeOptions): Prom
     // On standard error, since standard output may carry the document.
     console.error("%s", `Wrote ${flags.mcp || "the description"}`);
   }
-  if (flags.docs) {
-    const { openApiYaml, writeOpenApi } = await import("./documents.ts");
-    if (flags.file) {
-      await writeOpenApi(app, flags.file).catch(failedTo(`write "${flags.file}"`));
-      console.error("%s", `Wrote ${flags.file}`);
-    } else await print((await openApiYaml(app)).trimEnd());
-  }
+  if (flags.docs) await writeDocs(app, flags.file);
   if (flags.check) return await (await loadSourceTool("check", "--check", import.meta.url)).runCheck(app);
   return !flags.serve && (flags.docs || flags.mcp !== undefined) ? 0 : undefined;
+}
+
+async function writeDocs(app: App, file: string | undefined): Promise<void> {
+  const { openApiYaml, writeOpenApi } = await import("./documents.ts");
+  if (!file) return void await print((await openApiYaml(app)).trimEnd());
+  await writeOpenApi(app, file).catch(failedTo(`write "${file}"`));
+  if (!isDevServer()) console.error("%s", `Wrote ${file}`);
+}
+
+/** The first process becomes the loop, and each that it starts serves. */
+async function develop(app: App, flags: Flags, options: ServeOptions, hooks: CliOptions): Promise<Server> {
+  if (!isDevServer()) {
+    const { runDevLoop } = await loadSourceTool("dev", "--dev", import.meta.url);
+    // This process never serves, and must not hold what the servers need, such as a database's lock.
+    await hooks.onClose?.();
+    return await runDevLoop({ [DEV_SERVER]: "1" }).catch(failedTo("run --dev"));
+  }
+  const serving = await joinLoop(app, flags.mcp, options);
+  if (flags.docs) await writeDocs(app, flags.file);
+  const server = await serveUntilSignal(app, serving, hooks);
+  reportListening(server.url);
+  return server;
 }
 
 async function serveUntilSignal(app: App, options: ServeOptions, { onListen, onClose }: CliOptions): Promise<Server> {

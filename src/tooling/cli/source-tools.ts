@@ -7,6 +7,7 @@ import { CliError } from "./errors.ts";
 interface SourceTools {
   describe: { writeDescription(app: App, path?: string): Promise<Description> };
   check: { runCheck(app: App): Promise<number> };
+  dev: { runDevLoop(variables: Record<string, string>): Promise<never> };
 }
 
 /**
