@@ -13,7 +13,8 @@
  * @module
  */
 
-// `deno pack` takes only the files that an entry imports, and the command line loads `--check` by a computed path.
+// `deno pack` takes only the files that an entry imports, and the command line loads these by a computed path.
 import type {} from "../check/mod.ts";
+import type {} from "../dev/mod.ts";
 
 export { type DescribeOptions, generateDescription, writeDescription } from "./mod.ts";
