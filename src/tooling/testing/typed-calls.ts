@@ -19,6 +19,7 @@ import { binaryBody, typedBody } from "./typed-body.ts";
 type Json<Value> = unknown extends Value ? Value
   : Value extends { toJSON(): infer Written } ? Written
   : Value extends bigint ? string
+  : Value extends string | number | boolean ? Value
   : Value extends readonly unknown[] ? { [Index in keyof Value]: Json<Value[Index]> }
   : Value extends object
     ? { [Key in keyof Value as Value[Key] extends (...args: never[]) => unknown ? never : Key]: Json<Value[Key]> }
