@@ -1,5 +1,6 @@
 import { type App, pipelineOf, settingUp } from "../core/mod.ts";
 import { Sealer } from "../http/mod.ts";
+import { createLimiter } from "../rate-limit/mod.ts";
 import { Admission } from "./calls/admission.ts";
 import { Authentication } from "./calls/authentication.ts";
 import type { Mount } from "./calls/request.ts";
@@ -34,6 +35,8 @@ export interface MountedServer extends McpEndpoints {
 // Registered, so that the servers are still found by another copy of this package.
 const MOUNTED = Symbol.for("oribi.mcp");
 
+const TOOL_CALLS = { name: "mcp", owner: "rateLimit of mountMcp", things: "tool calls" };
+
 /** Serves an app's routes as MCP tools, prompts and resources. Any mistake in their set-up throws here. */
 export function mountMcp(app: App, options: McpOptions = {}): MountedServer {
   const settings = resolveMcpSettings(options, app.version, credentialHeaders(app));
@@ -55,7 +58,7 @@ export function mountedServers(app: App): readonly McpServer[] {
 
 function mountAll(app: App, settings: McpSettings, catalogues: readonly Catalogue[]): McpEndpoints {
   const pipeline = pipelineOf(app);
-  const { authProbe, authenticator, resourceMetadata, uiBase, uiMeta, secrets, outputSchemas } = settings;
+  const { authProbe, authenticator, resourceMetadata, uiBase, uiMeta, secrets, outputSchemas, rateLimit } = settings;
   const admission = authProbe || authenticator || resourceMetadata ? new Admission(pipeline, settings) : undefined;
   const subscriptions = new Subscriptions(catalogues.flatMap(({ resources }) => resources));
   const cards = uiBase === undefined ? undefined : new CardFolder(uiBase, uiMeta);
@@ -66,6 +69,7 @@ function mountAll(app: App, settings: McpSettings, catalogues: readonly Catalogu
     subscriptions,
     cards,
     sealer: secrets && new Sealer(secrets, "MCP"),
+    limiter: rateLimit === undefined ? undefined : createLimiter(rateLimit, pipeline.settings, TOOL_CALLS),
     async definitions(): Promise<Definitions> {
       const description = await app.getDescription();
       if (definitions?.description !== description) {

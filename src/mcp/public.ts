@@ -21,3 +21,4 @@ export { type InputRequest, type InputResponse, type LogLevel, type McpCall, mcp
 export { type ChangeFeed, memoryChanges, type Watcher } from "./catalogue/subscriptions.ts";
 export { content, type ContentBlock, type PromptMessage } from "./protocol/content.ts";
 export { LEGACY_VERSIONS, MODERN_VERSIONS, PROTOCOL_VERSIONS } from "./protocol/versions.ts";
+export type { LimitOptions, RateLimitClient, RateLimitKey } from "../rate-limit/mod.ts";

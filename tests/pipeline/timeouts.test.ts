@@ -4,12 +4,14 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Around, Base, Before, Controller, Get, HttpError, Post, Rescue, t } from "@oribi/oribi";
 import { mountMcp } from "@oribi/oribi/mcp";
+import { generateOpenApi } from "@oribi/oribi/openapi";
 import { mcpClient } from "@oribi/oribi/testing";
 import { assert } from "../assert.ts";
 import { actionOf, appOf, routeWith } from "../support/requests.ts";
 import { listen } from "../support/serving.ts";
 
 const never = () => new Promise(() => {});
+const NO_COMMENTS = { version: 1, controllers: {}, types: {} };
 
 test("a route that is too slow is a 503 for both callers, and its signal fires", async () => {
   const reasons = [];
@@ -152,4 +154,14 @@ test("a wrong timeout throws", () => {
     assert.throws(() => actionOf(never, { timeout }), /as timeout of a route: give a number of milliseconds/);
     assert.throws(() => appOf([], { timeout }), /as timeout of createApp/);
   }
+});
+
+test("a timeout is published as a 503", async () => {
+  const statuses = async (route, app) => {
+    const { paths } = await generateOpenApi(actionOf(() => "ok", route, { description: NO_COMMENTS, ...app }).app);
+    return Object.keys(paths["/"].get.responses).filter((status) => status !== "default");
+  };
+  assert.deepEqual(await statuses({ timeout: 5 }), ["200", "503"]);
+  assert.deepEqual(await statuses({}, { timeout: 5 }), ["200", "503"]);
+  assert.deepEqual(await statuses({ timeout: Infinity }, { timeout: 5 }), ["200"]);
 });

@@ -1,5 +1,6 @@
 import type { Observation, ParamInfo, Pipeline } from "../../core/mod.ts";
 import type { Sealer } from "../../http/mod.ts";
+import type { Limiter } from "../../rate-limit/mod.ts";
 import { andThen, type MaybePromise } from "../../util/mod.ts";
 import type { Catalogue, Item } from "../catalogue/catalogue.ts";
 import type { Audience, Definitions } from "../catalogue/definitions.ts";
@@ -20,6 +21,8 @@ export interface Mount {
   readonly authentication: Authentication | undefined;
   readonly cards: CardFolder | undefined;
   readonly sealer: Sealer | undefined;
+  /** Counts tool calls, for the option `rateLimit`. */
+  readonly limiter: Limiter | undefined;
   /** What clients are told about items, by the app's present description. */
   definitions(): Promise<Definitions>;
 }

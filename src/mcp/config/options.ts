@@ -1,4 +1,5 @@
 import type { ActionInfo, Caller } from "../../core/mod.ts";
+import type { LimitOptions } from "../../rate-limit/mod.ts";
 import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import type { UiMeta } from "./cards.ts";
 import type { IconSpec } from "./decorators.ts";
@@ -51,6 +52,8 @@ export interface McpEndpointOptions {
   readonly resourceMetadata?: (request: Request) => ResourceMetadata | Promise<ResourceMetadata>;
   /** How long an admission is remembered. The default is one minute. */
   readonly authCacheTtl?: number;
+  /** One budget for all of a caller's tool calls, beside any `@RateLimit` of the routes. */
+  readonly rateLimit?: LimitOptions;
   /** How long clients may keep lists and cards. The default is five minutes. */
   readonly cacheTtl?: number;
   /** How often a quiet stream sends a comment. The default is 15 seconds. */
@@ -140,6 +143,7 @@ const RULES: Rules<McpOptions> = {
   authenticator: is.callback,
   resourceMetadata: is.callback,
   authCacheTtl: is.wholeNumber(0),
+  rateLimit: is.anything,
   cacheTtl: is.wholeNumber(0),
   keepAlive: is.wholeNumber(1, LONGEST_TIMER),
   listenTimeout: is.wholeNumber(1, LONGEST_TIMER),

@@ -1,4 +1,4 @@
-import { parseIfJson } from "../../http/mod.ts";
+import { HttpError, parseIfJson } from "../../http/mod.ts";
 import type { UnknownField } from "../../schema/mod.ts";
 import { andThen, type MaybePromise } from "../../util/mod.ts";
 import type { McpRequest } from "../calls/request.ts";
@@ -44,6 +44,17 @@ const PROXY_ARGUMENTS_WITH_SELECT = new Set([...PROXY_ARGUMENTS, "select"]);
 
 /** `tools/call`, of one of the server's own tools or of a route. */
 export function callTool(request: McpRequest): MaybePromise<Result> {
+  const { limiter } = request.mount;
+  if (!limiter) return dispatch(request);
+  return limiter(request.peer.context).then(() => dispatch(request), (error) => {
+    if (!(error instanceof HttpError)) throw error;
+    // A tool error and not an HTTP 429, since it is the model that must learn how long to wait.
+    note(request, { status: error.status });
+    return errorResult(error.message);
+  });
+}
+
+function dispatch(request: McpRequest): MaybePromise<Result> {
   const name = stringParam(request.params, "name") as MetaToolName;
   const args = parseLoosely(request, request.params.arguments) ?? EMPTY;
   if (!isObject(args)) throw invalidParams('Expected "arguments" to be an object');
