@@ -25,6 +25,7 @@ export function accessOf(action: ActionInfo): Access | undefined {
   let schemes: Access["schemes"] | undefined;
   let scopes: string[] = [];
   let isPublic = false;
+  let hasScopes = false;
   const ofMethod = levelsOf(action.annotations).map((rules) => rules.filter((rule) => holds(rule, action)));
   for (const rules of [...levelsOf(action.controller.annotations), ...ofMethod]) {
     const [own, rival] = rules.filter((rule) => rule.schemes);
@@ -35,11 +36,12 @@ export function accessOf(action: ActionInfo): Access | undefined {
       throw new TypeError("@Public admits anyone, and @Scopes only some: keep one of the two");
     }
     schemes = own?.schemes ?? schemes;
+    hasScopes ||= added.length > 0;
     scopes = opens ? [] : [...scopes, ...added];
     if (rules.length > 0) isPublic = opens;
   }
   if (schemes) return { schemes, isPublic, scopes: [...new Set(scopes)] };
-  if (scopes.length === 0) return undefined;
+  if (!hasScopes) return undefined;
   throw new TypeError("@Scopes has no caller to check: put @Authenticate on the method, its class or a base class");
 }
 

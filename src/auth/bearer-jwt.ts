@@ -57,6 +57,7 @@ export interface BearerJwtOptions<Who extends Caller = JwtCaller, Services = unk
 type KeyFinder = (header: JWSHeaderParameters, logger: Logger) => JoseKey | Uint8Array | Promise<JoseKey>;
 
 const MIN_SECRET_BYTES = 32;
+const PEM = /^-----BEGIN PUBLIC KEY-----[\s\dA-Za-z+/=]+-----END PUBLIC KEY-----$/;
 const WITH_SECRET = ["HS256", "HS384", "HS512"];
 const WITH_KEYS = [
   ...["RS", "PS", "ES"].flatMap((family) => [256, 384, 512].map((bits) => family + bits)),
@@ -178,7 +179,7 @@ function keyFinder(options: Pick<BearerJwtOptions, "issuer" | "keys" | "secret" 
     const remote = new IssuerKeys(issuer, keys?.toString(), timeout);
     return (header, logger) => remote.keyFor(header, logger);
   }
-  if (typeof keys === "string" && keys.trim().startsWith("-----BEGIN PUBLIC KEY-----")) return pemFinder(keys.trim());
+  if (typeof keys === "string" && PEM.test(keys.trim())) return pemFinder(keys.trim());
   if (keys instanceof CryptoKey && keys.type === "public" && keys.extractable) {
     let set: Promise<ReturnType<typeof createLocalJWKSet>> | undefined;
     const asSet = async () => createLocalJWKSet({ keys: [await crypto.subtle.exportKey("jwk", keys)] });

@@ -1,4 +1,4 @@
-import { type Caller, contextOf, type Controller, type Identified } from "../core/mod.ts";
+import { type Caller, contextOf, type Controller } from "../core/mod.ts";
 import { HttpError } from "../http/mod.ts";
 import { accessOf } from "./access.ts";
 import { schemeNames } from "./names.ts";
@@ -18,7 +18,7 @@ export function callerOf<const Schemes extends readonly Scheme[] = []>(
   ...schemes: Schemes
 ): CallerOf<Schemes> | undefined {
   const context = contextOf(controller);
-  const { caller, scheme }: Identified = context;
+  const { caller, scheme } = context;
   // A unit test's caller comes from no scheme.
   const fits = schemes.length === 0 || scheme === undefined ||
     schemes.some((it) => schemeNames(context.settings).get(it) === scheme);

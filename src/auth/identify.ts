@@ -55,7 +55,8 @@ function conclude(context: Context, access: Access, findings: readonly Finding[]
 function admit(context: Context, scheme: SchemeDefinition, caller: Caller): undefined {
   // An MCP server has its own list of origins, and a call has no `Origin`.
   if (usesCookie(scheme) && context.action && isWrite(context.method)) requireOwnOrigin(context);
-  Object.assign(context, { caller, scheme: schemeNames(context.settings).get(scheme) });
+  context.caller = caller;
+  context.scheme = schemeNames(context.settings).get(scheme);
 }
 
 function requireOwnOrigin(context: Context): void {

@@ -1,4 +1,4 @@
-import { CallContext, type Identified, type Policy, type Requirement, type Settings } from "../core/mod.ts";
+import { CallContext, type Policy, type Requirement, type Settings } from "../core/mod.ts";
 import { vary } from "../http/mod.ts";
 import { type Access, accessOf } from "./access.ts";
 import { hasScopes, identify } from "./identify.ts";
@@ -38,7 +38,7 @@ function authorization({ schemes, scopes }: Access): Requirement {
     guard(context) {
       if (hasScopes(context.caller, scopes)) return undefined;
       const names = schemeNames(context.settings);
-      const scheme = schemes.find((it) => names.get(it) === (context as Identified).scheme)!;
+      const scheme = schemes.find((it) => names.get(it) === context.scheme)!;
       throw lacksScopes(scheme, scopes, context.caller?.scopes ?? []);
     },
   };

@@ -8,9 +8,8 @@ export interface Caller {
 
 /** The part of a context that authentication sets. */
 export interface Identified {
-  caller: Caller | undefined;
-  /** The name of the scheme that admitted the caller, unique in the app. */
-  scheme?: string | undefined;
+  readonly caller: Caller | undefined;
+  readonly scheme: string | undefined;
 }
 
 /** Tells a caller from all others in the app, for budgets and ownership. An id alone may repeat in another scheme. */

@@ -1,4 +1,4 @@
-import { describedMethod, type Description, type ParamInfo, resultSchema } from "../../core/mod.ts";
+import { describedMethod, type Description, inputDoc, type ParamInfo, resultSchema } from "../../core/mod.ts";
 import {
   isSchema,
   type JsonSchema,
@@ -19,23 +19,23 @@ const SHARING = ["$ref", "allOf", "oneOf", "if", "dependentSchemas", "unevaluate
 /** The schema of an item's arguments, with the definitions that it refers to inside it. */
 export function inputSchemaOf({ action, inputs }: Item, description: Description, strict: boolean): JsonSchema {
   const definitions: Record<string, JsonSchema> = {};
-  const documented = (declared: JsonSchema, schema: JsonSchema, method: string, key: string): JsonSchema => {
-    const params = describedMethod(description, action.controller, method)?.params ?? {};
+  const documented = (declared: JsonSchema, schema: JsonSchema, doc: string | undefined): JsonSchema => {
     // `t.Any` keeps whatever it is given, though its options may list properties.
     const { adapter } = schemaOf(declared);
     if (strict && !adapter.has("any") && !adapter.has("unknown")) schema = closed(schema);
-    if (declared.description || !Object.hasOwn(params, key)) return schema;
+    if (declared.description || doc === undefined) return schema;
     // A description that the schema was not given is a note, such as a date's bounds.
-    return { ...schema, description: [params[key], schema.description].filter(Boolean).join("\n\n") };
+    return { ...schema, description: [doc, schema.description].filter(Boolean).join("\n\n") };
   };
 
   const properties = [...inputs.names].map(([input, name]): [string, JsonSchema] => {
-    const schema = documented(input.schema, paramSchema(input, definitions), input.owner, input.key);
+    const schema = documented(input.schema, paramSchema(input, definitions), inputDoc(description, action, input));
     return [name, name === input.name ? schema : withNote(schema, `Errors call it "${input.name}".`)];
   });
   const required = [...inputs.names].filter(([input]) => input.required).map(([, name]) => name);
   if (action.body) {
-    properties.push(["body", documented(action.body, portableSchema(action.body, definitions), action.name, "body")]);
+    const doc = describedMethod(description, action.controller, action.name)?.params?.body;
+    properties.push(["body", documented(action.body, portableSchema(action.body, definitions), doc)]);
   }
   if (action.bodyRequired) required.push("body");
   return { ...objectSchema(Object.fromEntries(properties), required, definitions), ...strict && CLOSED };
