@@ -3,6 +3,7 @@ import {
   type CryptoKey as JoseKey,
   decodeJwt,
   errors,
+  exportJWK,
   importSPKI,
   type JSONWebKeySet,
   type JWSHeaderParameters,
@@ -182,7 +183,7 @@ function keyFinder(options: Pick<BearerJwtOptions, "issuer" | "keys" | "secret" 
   if (typeof keys === "string" && PEM.test(keys.trim())) return pemFinder(keys.trim());
   if (keys instanceof CryptoKey && keys.type === "public" && keys.extractable) {
     let set: Promise<ReturnType<typeof createLocalJWKSet>> | undefined;
-    const asSet = async () => createLocalJWKSet({ keys: [await crypto.subtle.exportKey("jwk", keys)] });
+    const asSet = async () => createLocalJWKSet({ keys: [await exportJWK(keys as JoseKey)] });
     return async ({ alg }) => await (await (set ??= asSet()))({ alg: alg! });
   }
   const list = Object(keys).keys;
