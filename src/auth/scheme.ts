@@ -5,6 +5,8 @@ import { is, type Rules } from "../util/mod.ts";
 export interface Scheme<Who extends Caller = Caller> {
   /** Its name in OpenAPI and in logs. An app numbers the schemes whose default names clash. */
   readonly name: string;
+  /** The header that carries the credential. */
+  readonly header: string;
   /** Never set. It carries the type for `callerOf`. */
   readonly callerType?: Who;
 }
@@ -39,8 +41,6 @@ export interface SchemeOptions {
 export interface SchemeDefinition extends Scheme {
   /** True if the app chose the name. */
   readonly isNamed: boolean;
-  /** The header that carries the credential. */
-  readonly header: string;
   /** The first word of its challenge, such as `Bearer`. */
   readonly challenge: string;
   /** Set if an OAuth authorization server gives out the credentials. */

@@ -20,6 +20,9 @@ interface RequestState {
   readonly error: unknown;
 }
 
+// As nginx logs it. No response was sent, and a 500 would count as the server's fault.
+const CLIENT_CLOSED_REQUEST = 499;
+
 /** One call, and the telling of it to the app's observers. It is made only in an app that has some. */
 export class Observation implements EndedCall {
   readonly kind: string;
@@ -146,6 +149,7 @@ export class Observation implements EndedCall {
     const hasFailed = this.status >= 500 || this.#hasBrokenOff;
     if (outcome !== "asked") this.error = this.#work?.error ?? (hasFailed ? this.#unhandled : undefined) ?? this.error;
     const isCancelled = this.clientLeft && (this.error as Error | undefined)?.name === "AbortError";
+    if (isCancelled && this.status >= 500) this.status = CLIENT_CLOSED_REQUEST;
     const isRefused = this.status >= 400 || this.reason !== undefined;
     this.outcome = outcome ?? (isCancelled ? "cancelled" : hasFailed ? "failed" : isRefused ? "refused" : "ok");
     this.#tell((observer) => observer.end?.(this));

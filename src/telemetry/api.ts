@@ -10,7 +10,7 @@ export type Api = typeof import("@opentelemetry/api");
 
 let loaded: Api | undefined;
 let failure: unknown;
-// Awaited here, so that the first request is traced too. Bundlers take an import inside `try` for an optional one.
+// Awaited here, so that the first request is traced too. Bun bundles an import in `try` only if it is there.
 try {
   // deno-lint-ignore ban-ts-comment
   // @ts-ignore

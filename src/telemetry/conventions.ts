@@ -51,7 +51,10 @@ export function httpConvention(knownMethods: readonly string[]): Convention {
       "client.address": short(call.clientIp),
       "user_agent.original": short(call.request.headers.get("user-agent")),
     }),
-    result: (call) => ({ "http.response.status_code": call.status, "error.type": failureOf(call) }),
+    result: (call) => ({
+      "http.response.status_code": call.outcome === "cancelled" ? undefined : call.status,
+      "error.type": failureOf(call),
+    }),
   };
 }
 

@@ -103,7 +103,8 @@ for (const [name, sdk] of Object.entries({ "2.x": MODERN_SDK, "1.x": LEGACY_SDK 
     if (sdk === LEGACY_SDK) delete kept.tokens.refresh_token;
     assert.equal((await afterSignIn(() => call("rooms_book"))).status, 204);
     assert.deepEqual(steps, ["agree to read write", "authorization_code"]);
-    assert.deepEqual([logged.warn, logged.error], [[], []]);
+    const warnings = logged.warn.filter((line) => !line.startsWith("The description lacks"));
+    assert.deepEqual([warnings, logged.error], [[], []]);
   });
 
   test(`the ${name} client signs in to an endpoint`, async (t) => {

@@ -17,6 +17,11 @@ export async function startProvider(t, scopes) {
     cookies: { keys: [crypto.randomUUID()] },
     scopes: ["openid", ...scopes],
     clientDefaults: { id_token_signed_response_alg: "ES256" },
+    // A client registers with the first scope that it is told of, and would be held to that when it steps up.
+    extraClientMetadata: {
+      properties: ["scope"],
+      validator: (_context, _key, _value, client) => void delete client.scope,
+    },
     findAccount: (_context, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
     issueRefreshToken: () => true,
     expiresWithSession: () => false,

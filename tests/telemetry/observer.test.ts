@@ -212,7 +212,7 @@ for (const kind of ["http", "tool"]) {
     leave.abort();
     await assert.rejects(sent);
     await until(() => ended.length);
-    fits(ended[0], { kind, outcome: "cancelled", clientLeft: true });
+    fits(ended[0], { kind, outcome: "cancelled", status: 499, clientLeft: true });
     assert.deepEqual(errors, []);
   });
 }

@@ -7,7 +7,7 @@ import { run } from "../support/processes.ts";
 import { denoPath, root } from "../support/runtimes.ts";
 
 test("right uses of the API compile, and each marked mistake does not", async () => {
-  const files = ["application", "decorators", "app", "libraries"].map((name) => `tests/types/${name}.ts`);
+  const files = ["application", "decorators", "app", "libraries", "auth"].map((name) => `tests/types/${name}.ts`);
   const { code, stderr } = await run([denoPath, "check", ...files]);
   assert.equal(code, 0, stderr);
 });

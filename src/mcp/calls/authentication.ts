@@ -8,8 +8,6 @@ import type { Admission } from "./admission.ts";
 import { asksForToken, challenge, publicAddress, type Verdict, wantsMoreScope } from "./challenge.ts";
 import type { Peer } from "./peer.ts";
 
-export { challenge };
-
 /**
  * Decides who may talk to one server at all: by the schemes of its actions, and then by the options of `mountMcp`.
  * Routes still judge each call.
