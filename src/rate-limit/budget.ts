@@ -1,17 +1,21 @@
-import { claimSharedState, type Context, type Count, type Counters, type Settings } from "../core/mod.ts";
+import { claimSharedState, type Context, type Count, type Counters, type Refusal, type Settings } from "../core/mod.ts";
 import { HttpError } from "../http/mod.ts";
 import { andThen } from "../util/mod.ts";
 import { isAddressKey, keyFunction, type KeyOf } from "./keys.ts";
 import { MemoryCounters } from "./memory.ts";
 import type { LimitOptions } from "./options.ts";
 
+const RETRY_AFTER = { "Retry-After": { description: "The seconds to wait", type: "integer" } } as const;
+
 /** One declared limit in one app: where it counts, by what, and how it refuses. */
 export class Budget {
   readonly limit: number;
   readonly keyOf: KeyOf;
   readonly counters: Counters;
+  /** What the documents say of it. */
+  readonly refusals: readonly Refusal[];
   /** Such as "5 requests per minute". */
-  readonly rate: string;
+  readonly #rate: string;
   #hasWarned = false;
 
   /** `things` is what is counted, in the plural. */
@@ -23,7 +27,12 @@ export class Budget {
     this.limit = limit;
     this.keyOf = keyFunction(by);
     this.counters = shared ? withOutages(shared, fallback && new MemoryCounters(per)) : new MemoryCounters(per);
-    this.rate = `${limit} ${limit === 1 ? things.slice(0, -1) : things} per ${spanOf(per)}`;
+    this.#rate = `${limit} ${limit === 1 ? things.slice(0, -1) : things} per ${spanOf(per)}`;
+    const outage = { status: 503, description: "The rate limit cannot be checked now", headers: RETRY_AFTER };
+    this.refusals = [
+      { status: 429, description: `Over the limit of ${this.#rate}`, headers: RETRY_AFTER },
+      ...shared && !fallback ? [outage] : [],
+    ];
   }
 
   /** Counts a request, and rejects if that is one too many. */
@@ -38,7 +47,7 @@ export class Budget {
   refusal(context: Context, key: string, wait: number): HttpError {
     if (isAddressKey(key)) this.#warnOfProxy(context);
     const seconds = Math.max(1, Math.ceil(wait / 1000));
-    const detail = `The limit is ${this.rate}. Try again in ${seconds} second${seconds === 1 ? "" : "s"}.`;
+    const detail = `The limit is ${this.#rate}. Try again in ${seconds} second${seconds === 1 ? "" : "s"}.`;
     return new HttpError(429, detail, { headers: { "retry-after": String(seconds) } });
   }
 

@@ -1,5 +1,5 @@
 import ipaddr from "ipaddr.js";
-import type { Context } from "../core/mod.ts";
+import { callerKey, type Context } from "../core/mod.ts";
 import { type MaybePromise, whenSettled } from "../util/mod.ts";
 import type { LimitOptions, RateLimitClient } from "./options.ts";
 
@@ -7,14 +7,14 @@ import type { LimitOptions, RateLimitClient } from "./options.ts";
 export type KeyOf = (context: Context) => MaybePromise<string>;
 
 const ADDRESS = "address:";
-const LONGEST_KEY = 64;
+const LONGEST_KEY = 100;
 
 export function keyFunction(by: LimitOptions["by"]): KeyOf {
   if (by === "address") return addressKey;
-  if (typeof by !== "function") return callerKey;
+  if (typeof by !== "function") return usualKey;
   return (context) =>
     whenSettled(by(clientOf(context)), (key) => {
-      if (key === undefined || key === null || key === "") return callerKey(context);
+      if (key === undefined || key === null || key === "") return usualKey(context);
       if (typeof key === "string" || typeof key === "number") return shortKey("by", String(key));
       throw new TypeError(`Cannot count by this ${typeof key}: return a string or a number from "by"`);
     });
@@ -29,8 +29,9 @@ export function networkOf(key: string): string {
   return isAddressKey(key) ? key.split(/[.:]/, 3).join(key.includes(".") ? "." : ":") : key;
 }
 
-function callerKey(context: Context): MaybePromise<string> {
-  return context.caller ? shortKey("caller", String(context.caller.id)) : addressKey(context);
+function usualKey(context: Context): MaybePromise<string> {
+  const caller = callerKey(context);
+  return caller ? shortKey("caller", caller) : addressKey(context);
 }
 
 /** An IPv6 client can choose any address in the /56 that providers commonly give to one customer. */

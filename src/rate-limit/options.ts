@@ -30,11 +30,8 @@ export interface LimitOptions {
 
 /** The options of {@linkcode RateLimit}. */
 export interface RateLimitOptions extends LimitOptions {
-  /**
-   * What spends the budget. The default is `"requests"`. `"failed-sign-ins"` are the requests that the route answers
-   * with 401, and `"bad-credentials"` those whose credential `@Authenticate` refuses.
-   */
-  readonly count?: "requests" | "failed-sign-ins" | "bad-credentials";
+  /** What spends the budget. The default is `"requests"`. `"failures"` are those answered with 401, as in a sign-in. */
+  readonly count?: "requests" | "failures";
 }
 
 export const LIMIT_RULES: Rules<LimitOptions> = {
@@ -47,5 +44,10 @@ export const LIMIT_RULES: Rules<LimitOptions> = {
 
 export const RATE_LIMIT_RULES: Rules<RateLimitOptions> = {
   ...LIMIT_RULES,
-  count: is.oneOf("requests", "failed-sign-ins", "bad-credentials"),
+  count: is.oneOf("requests", "failures"),
 };
+
+export function checkFailuresBy({ by }: LimitOptions): void {
+  if (by !== "caller") return;
+  throw new TypeError('Cannot count failures by "caller", since one who fails is not known: leave "by" out');
+}
