@@ -1,5 +1,5 @@
 /**
- * Ready middleware: a request log, request ids, CORS, compression and static files.
+ * Ready middleware: a request log, request ids, CORS, security headers, compression, static files and health checks.
  *
  * ```ts
  * import { createApp } from "@oribi/oribi";
@@ -16,4 +16,5 @@ export { compression, type CompressionOptions } from "./compression.ts";
 export { cors, type CorsOptions } from "./cors.ts";
 export { requestId, type RequestIdOptions } from "./request-id.ts";
 export { requestLog, type RequestLogOptions } from "./request-log.ts";
+export { securityHeaders, type SecurityHeadersOptions } from "./security-headers.ts";
 export { staticFiles, type StaticFilesOptions } from "./static-files.ts";
