@@ -14,6 +14,7 @@
 
 export { compression, type CompressionOptions } from "./compression.ts";
 export { cors, type CorsOptions } from "./cors.ts";
+export { type HealthCheck, type HealthCheckContext, type HealthOptions, mountHealth } from "./health.ts";
 export { requestId, type RequestIdOptions } from "./request-id.ts";
 export { requestLog, type RequestLogOptions } from "./request-log.ts";
 export { securityHeaders, type SecurityHeadersOptions } from "./security-headers.ts";

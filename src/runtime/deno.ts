@@ -46,7 +46,7 @@ export class DenoAdapter extends ListeningAdapter<Info> {
       onListen: () => {},
       onError: (error: unknown) => this.failed(error),
     }, (request, info) => {
-      if (this.closing) return refuseWhileClosing();
+      if (this.stopped) return refuseWhileClosing();
       const { method } = request;
       if (method !== "GET" && method !== "HEAD") this.#trackUpload(request, info);
       return answer(request, info);

@@ -1,4 +1,4 @@
-import type { Pipeline } from "../core/mod.ts";
+import { type Pipeline, shutdownDelayOf } from "../core/mod.ts";
 import { BunAdapter } from "./bun.ts";
 import { DenoAdapter } from "./deno.ts";
 import type { Listener, ListeningAdapter } from "./listening-adapter.ts";
@@ -10,29 +10,38 @@ const REASONS: Readonly<Record<string, string>> = {
   EADDRNOTAVAIL: "this machine has no such address",
 };
 
-/** Serves from this process. */
+/** Serves from this process. A worker shares its port, and a trial only shows that the port is free. */
 export function listen(
   pipeline: Pipeline,
   settings: ServeSettings,
-  { sharePort }: { sharePort: boolean } = { sharePort: false },
+  role: "server" | "worker" | "trial" = "server",
 ): Server & { readonly port: number } {
   const adapter = "Bun" in globalThis ? new BunAdapter(pipeline, settings) : new DenoAdapter(pipeline, settings);
   let listener: Listener;
   try {
-    listener = adapter.listen(sharePort);
+    listener = adapter.listen(role === "worker");
   } catch (cause) {
     const { code = "", message } = cause as Error & { code?: string };
     throw new ServeError(`Cannot listen on ${urlOf(settings, settings.port)}: ${REASONS[code] ?? message}`, { cause });
   }
+  const delay = () => role === "trial" ? 0 : shutdownDelayOf(pipeline, role === "worker");
   let closed: Promise<void> | undefined;
   return {
     url: urlOf(settings, listener.port),
     port: listener.port,
-    close: () => closed ??= close(adapter, listener, settings.shutdownTimeout),
+    close: () => closed ??= close(adapter, listener, delay(), settings.shutdownTimeout),
   };
 }
 
-async function close(adapter: ListeningAdapter<unknown>, listener: Listener, timeout: number): Promise<void> {
+async function close(
+  adapter: ListeningAdapter<unknown>,
+  listener: Listener,
+  delay: number,
+  timeout: number,
+): Promise<void> {
+  // Fails readiness, and has each answer end its connection, so that none is in use when the port closes.
+  adapter.closing = true;
+  if (delay > 0) await new Promise((resolve) => setTimeout(resolve, delay));
   const deadline = Promise.withResolvers<"late">();
   const timer = setTimeout(deadline.resolve, timeout, "late");
   const finished = Promise.all([listener.drain(), adapter.close()]);

@@ -18,7 +18,10 @@ export interface ServeOptions {
 export interface Server {
   /** Such as `http://127.0.0.1:3000`, with no trailing slash. */
   readonly url: string;
-  /** Stops accepting, ends event streams and WebSockets, and waits for requests until `shutdownTimeout`. */
+  /**
+   * Stops accepting, ends event streams and WebSockets, and waits for requests until `shutdownTimeout`. The
+   * `shutdownDelay` of `mountHealth` comes before all that.
+   */
   close(): Promise<void>;
 }
 

@@ -1,4 +1,4 @@
-import { type App, pipelineOf } from "../core/mod.ts";
+import { type App, hasSharedState, pipelineOf } from "../core/mod.ts";
 import { listen } from "./listen.ts";
 import { resolveServeOptions, ServeError, type ServeOptions, type Server } from "./options.ts";
 import { type Exit, exitOnSignal } from "./process.ts";
@@ -22,11 +22,20 @@ export async function startServer(app: App, options: ServeOptions, exit?: Exit):
 
   const port = assignedPort();
   if (port !== undefined) {
-    const server = listen(pipeline, { ...settings, port }, { sharePort: true });
+    const server = listen(pipeline, { ...settings, port }, "worker");
     work(exit ?? exitOnSignal(server.close));
     return server;
   }
-  if (process.platform === "linux") return await (await import("./supervisor.ts")).supervise(pipeline, settings);
-  pipeline.settings.logger.warn("Serving from one process: only Linux spreads a port's connections over workers");
-  return listen(pipeline, settings);
+  const { logger, backend } = pipeline.settings;
+  if (process.platform !== "linux") {
+    logger.warn("Serving from one process: only Linux spreads a port's connections over workers");
+    return listen(pipeline, settings);
+  }
+  if (!backend && hasSharedState(pipeline.settings)) {
+    logger.warn(
+      `Each of the ${settings.workers} workers counts rate limits by itself, so a client gets up to ` +
+        `${settings.workers} times its limit: share them with createApp({ backend: redisBackend(client) })`,
+    );
+  }
+  return await (await import("./supervisor.ts")).supervise(pipeline, settings);
 }

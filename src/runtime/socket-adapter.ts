@@ -7,6 +7,8 @@ export abstract class SocketAdapter<Info> implements ServerAdapter<Info> {
   abstract readonly loopback: boolean;
   readonly asyncContext: AsyncContext = asyncContext;
   closing = false;
+  /** True once it takes no more requests. With a shutdown delay, that is later than `closing`. */
+  protected stopped = false;
   readonly #endings = new Set<() => void>();
   readonly #sockets = new Set<Promise<unknown>>();
   readonly #disconnects = new WeakMap<Request, AbortController>();
@@ -31,7 +33,7 @@ export abstract class SocketAdapter<Info> implements ServerAdapter<Info> {
   }
 
   onClose(end: () => void): () => void {
-    if (this.closing) end();
+    if (this.stopped) end();
     else this.#endings.add(end);
     return () => void this.#endings.delete(end);
   }
@@ -56,7 +58,7 @@ export abstract class SocketAdapter<Info> implements ServerAdapter<Info> {
 
   /** Ends whatever would never end by itself, and resolves when the WebSockets have closed. */
   async close(): Promise<void> {
-    this.closing = true;
+    this.closing = this.stopped = true;
     for (const end of this.#endings) end();
     this.#endings.clear();
     await Promise.all(this.#sockets);

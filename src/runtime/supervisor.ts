@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import type { Pipeline } from "../core/mod.ts";
+import { type Pipeline, shutdownDelayOf } from "../core/mod.ts";
 import type { Logger } from "../util/mod.ts";
 import { listen } from "./listen.ts";
 import { ServeError, type Server, type ServeSettings } from "./options.ts";
@@ -15,12 +15,12 @@ const EXIT_ALLOWANCE = 1000;
 /** Runs this program again in each worker, and resolves once they all listen. */
 export async function supervise(pipeline: Pipeline, settings: ServeSettings): Promise<Server> {
   // Workers would share a port with another program's workers unnoticed, so it is first taken outright.
-  const trial = listen(pipeline, settings);
+  const trial = listen(pipeline, settings, "trial");
   await trial.close();
 
   const pool = new Pool(trial.port, pipeline.settings.logger);
   let closed: Promise<void> | undefined;
-  const close = () => closed ??= pool.close(settings.shutdownTimeout);
+  const close = () => closed ??= pool.close(shutdownDelayOf(pipeline, true) + settings.shutdownTimeout);
   try {
     await Promise.all(Array.from({ length: settings.workers }, () => pool.start()));
   } catch (error) {
