@@ -72,7 +72,7 @@ export class Renderer {
     this.#action = info;
     this.#responders = new Responders(codecs, valueTypes(info, strict));
     this.#errorResponders = new Responders(codecs, offeredTypes(info.controller, strict));
-    this.#otherTypes = otherTypes(info, strict, (filter as { returns?: ResultDescription[] } | undefined)?.returns);
+    this.#otherTypes = otherTypes(info, strict, filter?.returns);
     this.#bytesType = info.produces?.length === 1 && !info.produces[0].endsWith("*") ? info.produces[0] : undefined;
     this.#fixed = info.contentType === undefined ? undefined : this.#responders.fixed(info.contentType);
     this.#schema = info.response && schemaOf(info.response, strict);

@@ -104,10 +104,12 @@ function errorsOf(sources: Sources, problem: JsonSchema, secured: boolean): Answ
 function answersOf({ method, status }: RescueInfo, sources: Sources, thrown?: number): Answer[] {
   const { doc, returns = [{ kind: "value" } as ResultDescription] } = sources.described(method);
   const types = { value: offeredTypes(sources.action.controller, sources.settings.strict), file: undefined };
-  return returns.map((result) => {
+  return returns.flatMap((result): Answer[] => {
     const schema = result.schema && sources.output(result.schema);
-    const declared = result.kind === "response" ? thrown ?? status : status;
-    return { ...answerFor({ ...result, schema }, declared, types), description: doc };
+    const declared = result.kind === "response" || result.anyStatus ? thrown ?? status : status;
+    const answer = { ...answerFor({ ...result, schema }, declared, types), description: doc };
+    // A status that is worked out at run time is most likely the error's own, but can be any.
+    return result.anyStatus ? [answer, { ...answer, status: "default" }] : [answer];
   });
 }
 

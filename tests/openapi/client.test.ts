@@ -1,7 +1,7 @@
-import { symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { generateDescription } from "@oribi/oribi/describe";
+import { createClient } from "@hey-api/openapi-ts";
 import openapiTypeScript, { astToString } from "openapi-typescript";
 import ts from "typescript";
 import { createRoomsApp } from "../../examples/rooms/app.ts";
@@ -9,74 +9,64 @@ import { assert } from "../assert.ts";
 import { run, tempDir } from "../support/processes.ts";
 import { root, runCommand, runtime } from "../support/runtimes.ts";
 import { listen } from "../support/serving.ts";
-import { documentsOf } from "./support.ts";
 
-const CLIENT = `
-import createClient from "openapi-fetch";
-import type { components, paths } from "./api.d.ts";
+/** By the name of the program in `fixtures/clients` that uses what each one writes. */
+const GENERATORS = {
+  "openapi-fetch": async (document, folder) =>
+    writeFileSync(join(folder, "api.d.ts"), astToString(await openapiTypeScript(document))),
+  "hey-api": (document, folder) =>
+    createClient({
+      input: document,
+      output: { path: join(folder, "api"), module: { extension: ".ts" } },
+      logs: { level: "silent", file: false },
+    }),
+};
 
-export async function use(baseUrl: string) {
-  const stranger = createClient<paths>({ baseUrl });
-  const client = createClient<paths>({ baseUrl, headers: { "X-API-Key": "key" } });
-
-  const rooms = await stranger.GET("/rooms", { params: { query: { building: "A", seats: 10 } } });
-  const room: components["schemas"]["Room"] = rooms.data![0];
-  const times = { starts_at: "2040-01-01T09:00:00Z", ends_at: "2040-01-01T10:00:00Z" };
-  const body = { room_id: room.id, title: "Review", organiser: "Design team", ...times };
-  const refused = await stranger.POST("/bookings", { body });
-  const booked = await client.POST("/bookings", { body });
-  const { error } = await client.POST("/bookings", { body });
-  const shown = await stranger.GET("/bookings/{id}", { params: { path: { id: booked.data!.id } } });
-  const checkedIn: string | null = shown.data!.checked_in_at;
-  const schemas = await stranger.GET("/rooms/{room_id}/abilities/schemas", {
-    params: { path: { room_id: room.id }, query: { names: ["lights", "climate"] } },
-  });
-  return {
-    room: room.name,
-    statuses: [refused.response.status, booked.response.status],
-    clashesWithOwn: error && "booking_id" in error && error.booking_id === booked.data!.id,
-    shown: [shown.data!.title, checkedIn],
-    abilities: Object.keys(schemas.data!),
-  };
+function typeErrorsIn(file: string): string[] {
+  const options = { strict: true, noEmit: true, skipLibCheck: true, allowImportingTsExtensions: true, types: [] };
+  return ts.getPreEmitDiagnostics(ts.createProgram([file], options))
+    .map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n"));
 }
 
-export async function misuse() {
-  const client = createClient<paths>();
-  // @ts-expect-error The id is a number.
-  await client.GET("/rooms/{id}", { params: { path: { id: "one" } } });
-  // @ts-expect-error A booking needs more than a title.
-  await client.POST("/bookings", { body: { title: "Review" } });
-  // @ts-expect-error A room has no colour.
-  (await client.GET("/rooms")).data![0].colour;
-}
-`;
+for (const [name, generate] of Object.entries(GENERATORS)) {
+  test(`a generated ${name} client type-checks, and calls every operation of the example`, async (context) => {
+    const succeeded = new Set();
+    const noteSuccess = async (_request, next, context) => {
+      const response = await next();
+      const { action } = context;
+      if (action && response.ok) {
+        succeeded.add(`${action.verb.toLowerCase()} ${action.path.replace(/:(\w+)/g, "{$1}")}`);
+      }
+      return response;
+    };
+    const app = createRoomsApp({ apiKey: "key", secret: "s".repeat(40), middleware: [noteSuccess] });
+    const url = await listen(context, app);
+    const document = await (await fetch(`${url}/openapi.json`)).json();
 
-test("a client that is generated from the example's document type-checks, and works", async (context) => {
-  const app = createRoomsApp({ apiKey: "key", secret: "a secret that is long enough for a session" });
-  app.setDescription(await generateDescription(app, { entry: join(root, "examples/rooms/app.ts") }));
-  await documentsOf(app);
-  const url = await listen(context, app);
+    const folder = tempDir(context);
+    const [client, main] = [join(folder, "client.ts"), join(folder, "main.js")];
+    symlinkSync(join(root, "node_modules"), join(folder, "node_modules"), "junction");
+    writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+    await generate(structuredClone(document), folder);
+    copyFileSync(new URL(`./fixtures/clients/${name}.ts`, import.meta.url), client);
+    assert.deepEqual(typeErrorsIn(client), []);
 
-  const folder = tempDir(context);
-  const [client, main] = [join(folder, "client.ts"), join(folder, "main.js")];
-  const document = await (await fetch(`${url}/openapi.json`)).json();
-  symlinkSync(join(root, "node_modules"), join(folder, "node_modules"), "junction");
-  writeFileSync(join(folder, "api.d.ts"), astToString(await openapiTypeScript(document)));
-  writeFileSync(client, CLIENT);
+    writeFileSync(main, `import { use } from "./client.ts";\nconsole.log(JSON.stringify(await use("${url}")));`);
+    const { stdout, stderr } = await run(runCommand(runtime, main), { cwd: folder });
+    assert.ok(stdout, stderr);
+    assert.deepEqual(JSON.parse(stdout), {
+      rooms: [["Yew"], "1", 6],
+      photo: ["image/png", "png"],
+      abilities: [["lights", "blinds"], { level: 60 }],
+      refused: 401,
+      clashesWithOwn: true,
+      bookings: [null, "string", ["Review"]],
+    });
 
-  const program = ts.createProgram([client], { strict: true, noEmit: true, skipLibCheck: true, types: [] });
-  const faults = ts.getPreEmitDiagnostics(program);
-  assert.deepEqual(faults.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n")), []);
-
-  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
-  writeFileSync(main, `import { use } from "./client.ts";\nconsole.log(JSON.stringify(await use("${url}")));`);
-  const { stdout, stderr } = await run(runCommand(runtime, main), { cwd: folder });
-  assert.ok(stdout, stderr);
-  assert.deepEqual(JSON.parse(stdout), {
-    room: "Baobab",
-    statuses: [401, 201],
-    clashesWithOwn: true,
-    shown: ["Review", null],
-    abilities: ["lights", "climate"],
+    // Neither client can open a WebSocket.
+    const operations = Object.entries(document.paths).flatMap(([path, verbs]) =>
+      Object.keys(verbs).filter((verb) => !verbs[verb].responses[101]).map((verb) => `${verb} ${path}`)
+    );
+    assert.deepEqual([...succeeded].sort(), operations.sort());
   });
-});
+}
