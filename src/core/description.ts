@@ -12,6 +12,8 @@ export interface ResultDescription {
   readonly kind: "value" | "empty" | "binary" | "events" | "redirect" | "response";
   /** Set by `reply(status, …)`. Otherwise the route decides. */
   readonly status?: number;
+  /** True for an error handler's `reply` whose status is known only when it runs. It then has no `status`. */
+  readonly anyStatus?: boolean;
   /** The value as JSON. It refers to named types as `#/types/<name>`, and is absent if it could not be expressed. */
   readonly schema?: JsonSchema;
 }

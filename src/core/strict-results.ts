@@ -1,9 +1,12 @@
 import { allSchemas, ANNOTATIONS, hasOnly, type JsonSchema, TypeFilters } from "../schema/mod.ts";
-import { describedMethod, type Description } from "./description.ts";
+import { describedMethod, type Description, type ResultDescription } from "./description.ts";
 import type { ActionInfo } from "./table.ts";
 
 /** Copies what a method returned with only what its return type declares. `status` is that of a `reply`. */
-export type ResultFilter = (value: unknown, status: number | undefined) => unknown;
+export type ResultFilter = ((value: unknown, status: number | undefined) => unknown) & {
+  /** What the method can answer with. */
+  readonly returns: readonly ResultDescription[];
+};
 
 /** The filters of a strict app for an action and its error handlers, by method. Throws if the description lacks one. */
 export function resultFilters(action: ActionInfo, description: Description): Map<string, ResultFilter> {
@@ -22,22 +25,23 @@ export function resultFilters(action: ActionInfo, description: Description): Map
       kind === "value" && !(hasSchema && takesResponseSchema(action, status))
     );
     if (undescribed && (values.length > 0 || !hasSchema)) refuse(`${undescribed}. Then run`);
-    const byStatus = new Map(values.map(({ status, schema = {} }) => {
+    const byStatus = new Map(values.map(({ status, anyStatus, schema = {} }) => {
       if (hasOnly(schema, ANNOTATIONS)) refuse("its return type says nothing of the result, so declare one and run");
       const lost = lostType(schema, description);
       if (lost) refuse(`the description lacks the type "${lost}", so run`);
-      return [status, filters.one(schema)];
+      return [anyStatus ? "any" : status, filters.one(schema)];
     }));
-    return [method, (value, status) => {
+    const apply = (value: unknown, status: number | undefined): unknown => {
       try {
-        const filter = byStatus.get(status);
+        const filter = byStatus.get(status) ?? (status === undefined ? undefined : byStatus.get("any"));
         if (filter) return filter.apply(value);
         throw new TypeError(`its return type declares no ${status ? `reply with status ${status}` : "plain value"}`);
       } catch (cause) {
         const remedy = "Correct the type, or run gen-description if it has changed";
         throw new TypeError(`Cannot send the result of ${label}: ${(cause as Error).message}. ${remedy}`, { cause });
       }
-    }];
+    };
+    return [method, Object.assign(apply, { returns })];
   }));
 }
 

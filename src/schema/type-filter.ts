@@ -16,6 +16,10 @@ export class TypeFilter {
   readonly #objects: Part[] = [];
   readonly #lists: Part[] = [];
   #isOpen = false;
+  /** True if the only numbers that it allows are integers. */
+  readonly #isWhole: boolean;
+  /** True if any single value passes as it is. */
+  readonly #passesSingles: boolean;
   readonly #filters: TypeFilters;
   #copyObject: ((value: Data) => Data) | undefined;
   #copyList: ((value: unknown[]) => unknown[]) | undefined;
@@ -29,24 +33,28 @@ export class TypeFilter {
       if (literalsOf(member) || types.some((type) => type !== "object" && type !== "array")) this.#singles.push(member);
       else if (types.length === 0 && !member.not) this.#isOpen = true;
     }
+    const types = this.#singles.flatMap(({ type }) => type);
+    this.#isWhole = types.includes("integer") && !types.includes("number");
+    this.#passesSingles = this.#singles.length > 0 && !this.#isWhole;
   }
 
   /** Throws for a value of another shape, which cannot be told from one that holds too much. */
   apply(value: unknown): unknown {
     // Most values are plain single ones, and this much is small enough for the engine to inline.
     const isPlain = typeof value !== "object" && typeof value !== "function";
-    return isPlain && this.#singles.length > 0 ? value : this.#copy(value);
+    return isPlain && this.#passesSingles ? value : this.#copy(value);
   }
 
   #copy(value: unknown): unknown {
     if (this.#isOpen || value === null || value === undefined) return value;
     if (typeof value === "function") return undefined;
     const json = typeof value === "object" ? jsonOf(value) : value;
-    if (typeof json !== "object" || json === null) {
+    if (typeof json !== "object" || json === null || isLeaf(json)) {
       if (this.#singles.length === 0 && json !== null && json !== undefined) throw misfit("a single value");
-      // A responder may have a form of its own for these.
-      if (value instanceof Uint8Array) return writtenAsBase64(value);
-      return value.constructor === Date || isBytes(value) ? value : json;
+      if (this.#isWhole && typeof json === "number" && !Number.isInteger(json)) {
+        throw misfit("a number that is not whole");
+      }
+      return typeof value === "object" ? this.#single(value, json) : value;
     }
     const isList = Array.isArray(json);
     const members = isList ? this.#lists : this.#objects;
@@ -57,6 +65,16 @@ export class TypeFilter {
     const filter = members.length === 1 ? this : this.#filters.of(this.#meant(members, json));
     if (isList) return (filter.#copyList ??= filter.#planList())(json);
     return (filter.#copyObject ??= filter.#planObject())(json as Data);
+  }
+
+  /** What is sent for an object that JSON writes as a single value. */
+  #single(value: object, json: unknown): unknown {
+    // A responder may have a form of its own for dates and bytes.
+    if (json instanceof Uint8Array) return writtenAsBase64(json);
+    if (value.constructor === Date) return value;
+    // A subclass's own `toJSON` counts only where the type names that subclass.
+    const isDate = value instanceof Date && this.#singles.some(({ format }) => format === "date-time");
+    return isDate ? new Date(value.getTime()) : json;
   }
 
   /** The members that a value fits. If there are several, it keeps what any of them declares. */
@@ -77,12 +95,13 @@ export class TypeFilter {
   #fits(value: unknown, depth: number): boolean {
     if (this.#isOpen || depth === 0) return true;
     const json = (typeof value === "object" && value !== null ? jsonOf(value) : value) ?? null;
-    if (typeof json === "object" && json !== null) {
+    if (typeof json === "object" && json !== null && !isLeaf(json)) {
       return (Array.isArray(json) ? this.#lists : this.#objects).some((it) => this.#fitsMember(it, json, depth));
     }
-    const type = json === null ? "null" : typeof json === "bigint" ? "string" : typeof json;
+    const type = json === null ? "null" : typeof json === "bigint" || typeof json === "object" ? "string" : typeof json;
     return this.#singles.some((it) =>
-      literalsOf(it)?.includes(json) ?? [it.type].flat().some((own) => (own === "integer" ? "number" : own) === type)
+      literalsOf(it)?.includes(json) ??
+        [it.type].flat().some((own) => own === "integer" ? Number.isInteger(json) : own === type)
     );
   }
 
@@ -168,10 +187,23 @@ export class TypeFilters {
   }
 }
 
-/** What JSON writes in place of an object. The text of bytes or a date is slow to make, and is left empty. */
+/** What JSON writes in place of an object. Text is slow to make, so bytes stay as they are and a date is left empty. */
 function jsonOf(value: object): unknown {
-  if (value.constructor !== Object && (value.constructor === Date || isBytes(value))) return "";
-  return typeof (value as Date).toJSON === "function" ? (value as Date).toJSON() : value;
+  const { constructor, toJSON } = value as { constructor: unknown; toJSON?: unknown };
+  const hasToJson = typeof toJSON === "function";
+  if (constructor === Object || constructor === Array) return hasToJson ? toJSON.call(value) : value;
+  if (constructor === Date) return "";
+  // Node's `Buffer` has a `toJSON` too. Bytes stay base64 unless theirs gives a single value.
+  const json = hasToJson && !(isBytes(value) && value.constructor.name === "Buffer") ? toJSON.call(value) : value;
+  if (typeof json !== "object") return json;
+  if (isBytes(value)) return value;
+  const isBoxed = json instanceof String || json instanceof Number || json instanceof Boolean || json instanceof BigInt;
+  return isBoxed ? json.valueOf() : json;
+}
+
+/** True for bytes. Most objects are plain or lists, and are told apart first. */
+function isLeaf(json: object): boolean {
+  return json.constructor !== Object && json.constructor !== Array && isBytes(json);
 }
 
 /** Reads getters too, but never what every object inherits, such as `constructor`. */

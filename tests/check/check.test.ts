@@ -50,6 +50,7 @@ test("--check reports each flaw at its line, passes what only comes close, and e
     ["unwatched(): void {}", "watcher", /"app:\/\/unwatched"/],
     ["class Nameless extends Controller {", "minify", /add @Base\("\/nameless"\)/],
     ["open(): void {}", "doc", /The tool "open"/],
+    ["instructions(): string {", "instructions", /Doors\.instructions: give the method @Instructions/],
   ] as const;
   const findings = findingsOf(stdout, FLAWED);
   assert.deepEqual(
@@ -59,7 +60,7 @@ test("--check reports each flaw at its line, passes what only comes close, and e
   );
   expected.forEach(([, , message], index) => assert.match(findings[index].message, message));
   assert.match(stdout, /^doors at \/doors\/:id\/mcp\n {2}tools\/list +1 tool +\d+ bytes$/m);
-  assert.match(stdout, /\n15 problems\n$/);
+  assert.match(stdout, /\n16 problems\n$/);
   assert.equal(code, 1);
 
   const { plan } = parse(readFileSync(join(folder, "mcp.yml"), "utf8")).controllers.proper.methods;

@@ -31,7 +31,12 @@ test("a declared type is named, with its comments and tags but not its notes", (
     description: "A room that can be booked.",
   });
   assert.deepEqual(types.Status, { type: "string", enum: ["free", "taken"] });
-  assert.deepEqual(types.Floor, { type: "number", enum: [0, 1] });
+  assert.deepEqual(types.Floor, {
+    "type": "number",
+    "enum": [0, 1],
+    "x-enum-varnames": ["Ground", "First"],
+    "description": "- `0`: Ground\n- `1`: First",
+  });
 });
 
 test("inferred and promised types are described, and what may be undefined is optional", () => {
@@ -112,7 +117,8 @@ test("literals keep their values, and an empty list says nothing of its items", 
 });
 
 test("every body that is really sent fits its schema", async () => {
-  const ajv = addFormats(new Ajv2020({ strictTuples: false, allowUnionTypes: true, keywords: ["types"] }));
+  const keywords = ["types", "x-enum-varnames"];
+  const ajv = addFormats(new Ajv2020({ strictTuples: false, allowUnionTypes: true, keywords }));
   const routes = app.table.routes.filter(({ controller }) => controller.name === "values");
   assert.ok(routes.length > 10);
   for (const { name, path } of routes) {

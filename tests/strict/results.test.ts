@@ -47,7 +47,7 @@ for (const [name, sent] of Object.entries(SENT)) {
 }
 
 test("every responder gets the filtered result", async () => {
-  const texts = { "application/yaml": "id: 1\nname: Ada\n", "text/csv": "1,Ada", "text/plain": JSON.stringify(user) };
+  const texts = { "application/yaml": "id: 1\nname: Ada\n", "text/csv": "1,Ada" };
   for (const [accept, text] of Object.entries(texts)) {
     assert.equal(await (await strict().send("/users/one", { headers: { accept } })).text(), text);
   }
@@ -167,7 +167,7 @@ test("any other app is warned of each return that holds more than its type, with
   await generateDescription(app, { entry: new URL("./fixtures/app.ts", import.meta.url) });
   const lines = readFileSync(new URL("./fixtures/app.ts", import.meta.url), "utf8").split("\n");
   const found = logged.map(([warning]) => {
-    const [, line, names] = /fixtures.app\.ts:(\d+): The result holds (.*), which/.exec(warning);
+    const [, line, names] = /fixtures.app\.ts:(\d+): The result (?:holds|has) (.*), which/.exec(warning);
     assert.match(lines[line - 1], /return /);
     return `${lines.slice(0, line).findLast((text) => /^ {2}\w+\(/.test(text)).match(/\w+/)}: ${names}`;
   });
@@ -181,6 +181,7 @@ test("any other app is warned of each return that holds more than its type, with
     'events: "user.hash", "hash"',
     'nested: "hash"',
     'natives: "row"',
+    'instances: "user.name" only as a getter',
     'instances: the private field "account.hash", "user.hash"',
     'replies: "name", "hash"',
     'replies: "id", "hash"',

@@ -12,6 +12,7 @@ export interface Finding {
     | "schema"
     | "behaviour"
     | "param"
+    | "instructions"
     | "minify"
     | "watcher";
   readonly message: string;

@@ -6,11 +6,11 @@
 
 import { stdout } from "node:process";
 import type { App } from "../../core/mod.ts";
-import { inspectMcp } from "../../mcp/mod.ts";
+import { inspectMcp, mountedServers } from "../../mcp/mod.ts";
 import { readSource, type Source } from "../describe/mod.ts";
 import type { Finding } from "./findings.ts";
 import { report } from "./report.ts";
-import { controllerFindings, paramFindings, serverFindings } from "./rules.ts";
+import { controllerFindings, instructionsFindings, paramFindings, serverFindings } from "./rules.ts";
 import { staleFindings } from "./stale.ts";
 
 /** Prints the sizes of what agents load, and what would trip them up. Resolves to 1 if there is any of that, else 0. */
@@ -31,6 +31,7 @@ export async function runCheck(app: App): Promise<number> {
     ...app.table.controllers.flatMap((controller) => controllerFindings(controller, source)),
     ...app.table.routes.flatMap((action) => paramFindings(action, source)),
     ...servers.flatMap((server) => serverFindings(server, source)),
+    ...mountedServers(app).flatMap((server) => instructionsFindings(server, source)),
   ];
   // Waits for the flush, since the process exits next and would truncate piped output.
   await new Promise((resolve) => stdout.write(report(servers, findings), resolve));

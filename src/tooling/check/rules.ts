@@ -7,9 +7,9 @@ import {
   isImplied,
   type ResultDescription,
 } from "../../core/mod.ts";
-import type { InspectedServer, InspectedTool } from "../../mcp/mod.ts";
+import type { InspectedServer, InspectedTool, McpServer } from "../../mcp/mod.ts";
 import { snakeCase } from "../../util/mod.ts";
-import type { Source } from "../describe/mod.ts";
+import { placeOf, type Source } from "../describe/mod.ts";
 import { type Finding, placeIn } from "./findings.ts";
 import { schemaFaults } from "./schema-faults.ts";
 
@@ -68,6 +68,22 @@ export function serverFindings(server: InspectedServer, source: Source): Finding
     place: placeIn(source, action.controller.name, action.name),
   }));
   return [...server.tools.flatMap((tool) => toolFindings(tool, server, source)), ...unwatched];
+}
+
+/** An endpoint's method that is named `instructions` and never runs, as it lacks the decorator. */
+export function instructionsFindings(
+  { catalogue: { controller, instructions } }: McpServer,
+  source: Source,
+): Finding[] {
+  if (!controller || instructions || controller.actions.some(({ name }) => name === "instructions")) return [];
+  if (!("instructions" in controller.class.prototype)) return [];
+  const written = source.declarations.get(controller.name) as ts.ClassLikeDeclaration | undefined;
+  const method = written?.members.find(({ name }) => name?.getText() === "instructions");
+  return [{
+    rule: "instructions",
+    message: `Clients never get ${controller.className}.instructions: give the method @Instructions()`,
+    place: method ? placeOf(method) : placeIn(source, controller.name),
+  }];
 }
 
 function toolFindings(tool: InspectedTool, server: InspectedServer, source: Source): Finding[] {

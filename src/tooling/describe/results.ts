@@ -7,6 +7,9 @@ import type { WireTypes } from "./wire-types.ts";
 
 type Kind = ResultDescription["kind"];
 
+/** `any` is the status of an error handler's `reply(error.status, …)`. */
+type Status = number | "any" | undefined;
+
 const KINDS: readonly Kind[] = ["value", "binary", "events", "redirect", "response", "empty"];
 
 /** Splits a method's return type into its responses, by kind and status. `routes` is empty for an error handler. */
@@ -18,13 +21,16 @@ export function resultsOf(
   const { program, checker } = types;
   types.begin(method);
   const [declaration] = method.declarations;
-  const groups = new Map<string, { kind: Kind; status: number | undefined; members: ts.Type[] }>();
+  const groups = new Map<string, { kind: Kind; status: Status; members: ts.Type[] }>();
 
-  function add(type: ts.Type, status?: number): void {
-    // A returned `HttpError` counts as thrown.
-    if (type.flags & ts.TypeFlags.Never || isHttpError(type)) return;
+  const isHandler = routes.length === 0;
+  // An error that an action returns counts as thrown.
+  const isThrown = (type: ts.Type) => isHandler ? isHttpError(type) : isError(type, program);
+
+  function add(type: ts.Type, status?: Status): void {
+    if (type.flags & ts.TypeFlags.Never || isThrown(type)) return;
     const standsApart = (leaf: ts.Type) =>
-      isOribiClass(leaf, "Reply") || isHttpError(leaf) || kindOf(leaf, program) !== "value";
+      isOribiClass(leaf, "Reply") || isThrown(leaf) || kindOf(leaf, program) !== "value";
     if (type.isUnion() && type.types.some(standsApart)) {
       return membersOf(type).forEach((member) => add(member, status));
     }
@@ -32,6 +38,7 @@ export function resultsOf(
       const [statuses, value] = checker.getTypeArguments(type as ts.TypeReference);
       for (const leaf of leavesOf(statuses)) {
         if (leaf.isNumberLiteral()) add(value, leaf.value);
+        else if (isHandler) add(value, "any");
         else {
           types.warnOfGap(
             "Cannot tell the status of a reply: give it a literal type, such as 201 or 200 | 201",
@@ -42,19 +49,21 @@ export function resultsOf(
       }
       return;
     }
-    put([204, 205, 304].includes(status!) ? "empty" : kindOf(type, program), status, type);
+    put([204, 205, 304].includes(status as number) ? "empty" : kindOf(type, program), status, type);
   }
 
-  function put(kind: Kind, status: number | undefined, type: ts.Type): void {
+  function put(kind: Kind, status: Status, type: ts.Type): void {
     const group = groups.get(`${kind} ${status}`) ?? { kind, status, members: [] };
     groups.set(`${kind} ${status}`, group);
     group.members.push(type);
   }
 
-  function schemaOf(members: ts.Type[], status: number | undefined): ResultDescription["schema"] {
+  function schemaOf(members: ts.Type[], status: Status): ResultDescription["schema"] {
     // A route's `response` schema replaces the return type, which may name fields that the schema keeps private.
     if (status === undefined && routes.length > 0 && routes.every(({ response }) => response)) return undefined;
-    if (isInferred(declaration) && members.some((type) => type.flags & ts.TypeFlags.Any && !isUnresolved(type))) {
+    if (
+      isInferred(declaration, checker) && members.some((type) => type.flags & ts.TypeFlags.Any && !isUnresolved(type))
+    ) {
       types.warnOfGap(`Cannot describe a result that is inferred as "any": declare the return type`, declaration);
       return;
     }
@@ -65,13 +74,18 @@ export function resultsOf(
     const returned = signature.getReturnType();
     add(checker.getAwaitedType(returned) ?? returned);
   }
+  // Any status may be one of those that are named.
+  for (const { kind, status, members } of groups.values()) {
+    if (typeof status === "number") members.push(...groups.get(`${kind} any`)?.members ?? []);
+  }
+  const rank = (status: Status) => status === "any" ? 1000 : status ?? 0;
   return [...groups.values()]
-    .sort((one, other) =>
-      (one.status ?? 0) - (other.status ?? 0) || KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind)
-    )
-    .map(({ kind, status, members }) => (
-      { kind, status, schema: kind === "value" ? schemaOf(members, status) : undefined }
-    ));
+    .sort((one, other) => rank(one.status) - rank(other.status) || KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind))
+    .map(({ kind, status, members }) => ({
+      kind,
+      ...status === "any" ? { anyStatus: true } : { status },
+      schema: kind === "value" ? schemaOf(members, status) : undefined,
+    }));
 }
 
 export function kindOf(type: ts.Type, program: ts.Program): Kind {
@@ -90,6 +104,12 @@ export function kindOf(type: ts.Type, program: ts.Program): Kind {
 /** Tells Oribi's classes from a user's of the same name, by a private field that also survives in `.d.ts` files. */
 export function isOribiClass({ symbol }: ts.Type, name: "Reply" | "Redirect" | "EventStream"): boolean {
   return symbol?.name === name && symbol.members?.has(ts.escapeLeadingUnderscores("oribiBrand")) === true;
+}
+
+/** Only a class counts, since a plain `{ name, message }` passes for the interface `Error`. */
+function isError(type: ts.Type, program: ts.Program): boolean {
+  return Boolean(type.symbol?.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Variable)) &&
+    builtInClassesOf(type, program).includes("Error");
 }
 
 function isHttpError(type: ts.Type): boolean {

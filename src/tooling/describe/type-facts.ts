@@ -27,8 +27,10 @@ export function isUnresolved(type: ts.Type): boolean {
 
 /** True if a type lacks the properties of a parent that the compiler could not work out. */
 export function extendsUnresolved(type: ts.Type, checker: ts.TypeChecker): boolean {
-  return lineageOf(type).flatMap(({ symbol }) => symbol?.declarations ?? [])
-    .flatMap((node) => (node as ts.InterfaceDeclaration).heritageClauses ?? [])
+  const own = lineageOf(type).flatMap(({ symbol }) => symbol?.declarations ?? []);
+  // `Partial<Row>` leads back to `Row` only through its properties.
+  const owners = type.getProperties().flatMap(({ declarations = [] }) => declarations.map(({ parent }) => parent));
+  return [...new Set([...own, ...owners])].flatMap((node) => (node as ts.InterfaceDeclaration)?.heritageClauses ?? [])
     .filter(({ token }) => token === ts.SyntaxKind.ExtendsKeyword)
     .some(({ types }) => types.some((parent) => isUnresolved(checker.getTypeAtLocation(parent))));
 }
@@ -36,7 +38,14 @@ export function extendsUnresolved(type: ts.Type, checker: ts.TypeChecker): boole
 /** True if `JSON.stringify` omits such a value from an object. */
 export function isOmittedByJson(type: ts.Type): boolean {
   return Boolean(type.flags & (ts.TypeFlags.VoidLike | ts.TypeFlags.ESSymbolLike)) ||
-    type.getCallSignatures().length > 0 || type.getConstructSignatures().length > 0 || type.symbol?.name === "Function";
+    type.getCallSignatures().length > 0 || type.getConstructSignatures().length > 0 ||
+    isStandard(type, "Function") || isStandard(type, "Symbol");
+}
+
+/** True for one of the language's own interfaces, and not for an app's type of that name. */
+function isStandard({ symbol }: ts.Type, name: string): boolean {
+  return symbol?.name === name &&
+    symbol.declarations?.some((node) => node.getSourceFile().fileName.endsWith("/lib.es5.d.ts")) === true;
 }
 
 export function hasWellKnownSymbol(type: ts.Type, name: "iterator" | "asyncIterator"): boolean {
@@ -57,9 +66,9 @@ export function isOwnSource(file: ts.SourceFile, program: ts.Program): boolean {
     !(file.isDeclarationFile && program.isSourceFileFromExternalLibrary(file));
 }
 
-/** False for private fields, and for what JSON skips: symbol keys and a class's accessors. */
-export function isDataProperty({ escapedName, declarations = [] }: ts.Symbol): boolean {
-  return !/^__[@#]/.test(String(escapedName)) &&
+/** False for private fields, and for what JSON skips: symbol keys, a class's accessors and a lone setter. */
+export function isDataProperty({ escapedName, flags, declarations = [] }: ts.Symbol): boolean {
+  return !/^__[@#]/.test(String(escapedName)) && (flags & ts.SymbolFlags.Accessor) !== ts.SymbolFlags.SetAccessor &&
     !declarations.some((node) =>
       ts.getCombinedModifierFlags(node) &
         (ts.ModifierFlags.NonPublicAccessibilityModifier | ts.ModifierFlags.Accessor) ||
@@ -67,8 +76,19 @@ export function isDataProperty({ escapedName, declarations = [] }: ts.Symbol): b
     );
 }
 
-/** True for the type `{}`, which `unknown` is narrowed to, and not for that of an empty object literal. */
+/** True for a getter of an interface. A class that implements it that way does not give it to JSON. */
+export function isDeclaredGetter({ declarations = [] }: ts.Symbol): boolean {
+  return declarations.some((node) => ts.isGetAccessor(node) && !ts.isObjectLiteralExpression(node.parent));
+}
+
+/** True for `ArrayLike`, which may be a list or an object. */
+export function isArrayLike(type: ts.Type): boolean {
+  return isStandard(type, "ArrayLike");
+}
+
+/** True for `Object` and `{}`, which `unknown` is narrowed to, and not for the type of an empty object literal. */
 export function isAnyButNull(type: ts.Type): boolean {
+  if (isStandard(type, "Object")) return true;
   const isAnonymous = type.flags & ts.TypeFlags.Object &&
     (type as ts.ObjectType).objectFlags & ts.ObjectFlags.Anonymous;
   const isLiteral = type.symbol && !(type.symbol.flags & ts.SymbolFlags.TypeLiteral);
@@ -76,11 +96,14 @@ export function isAnyButNull(type: ts.Type): boolean {
     !type.symbol?.members?.size;
 }
 
-/** A pattern for how the keys of an index signature start. It is empty if they may start with anything. */
-export function keyStartOf(key: ts.Type): string {
-  if (key.isIntersection()) return key.types.map(keyStartOf).find(Boolean) ?? "";
-  if (key.flags & ts.TypeFlags.NumberLike) return "-?[0-9]";
-  return key.flags & ts.TypeFlags.TemplateLiteral ? escapePattern((key as ts.TemplateLiteralType).texts[0]) : "";
+/** A pattern for the keys of an index signature. It is `undefined` if they may be any text. */
+export function keyPatternOf(key: ts.Type): string | undefined {
+  if (key.isIntersection()) return key.types.map(keyPatternOf).find(Boolean);
+  if (key.flags & (ts.TypeFlags.NumberLike | ts.TypeFlags.BigIntLike)) return "-?[0-9]+(?:\\.[0-9]+)?(?:e[-+][0-9]+)?";
+  if (!(key.flags & ts.TypeFlags.TemplateLiteral)) return undefined;
+  const { texts: [first, ...texts], types } = key as ts.TemplateLiteralType;
+  return escapePattern(first) +
+    types.map((hole, at) => (keyPatternOf(hole) ?? "[\\s\\S]*") + escapePattern(texts[at])).join("");
 }
 
 export function escapePattern(text: string): string {
@@ -88,7 +111,10 @@ export function escapePattern(text: string): string {
 }
 
 /** True for a method or a field without a declared type, and for a property of an object literal. */
-export function isInferred(node: ts.Node): boolean {
-  const canDeclare = ts.isMethodDeclaration(node) || ts.isPropertyDeclaration(node);
-  return canDeclare ? !node.type : ts.isObjectLiteralExpression(node.parent);
+export function isInferred(node: ts.Node, checker: ts.TypeChecker): boolean {
+  if (ts.isMethodDeclaration(node) || ts.isPropertyDeclaration(node)) return !node.type;
+  if (!ts.isObjectLiteralExpression(node.parent)) return false;
+  // In `z.object({ data: z.any() })` or `t.Object({ data: t.Any() })`, the literal declares a type.
+  const value = checker.getTypeAtLocation(node);
+  return !value.getProperty("~standard") && !(value.getProperty("static") && value.getProperty("params"));
 }

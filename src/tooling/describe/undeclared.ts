@@ -1,8 +1,10 @@
 import ts from "typescript";
 import { takesResponseSchema } from "../../core/mod.ts";
+import { isBrand, mayBeBrand } from "./brands.ts";
 import type { SourceMethod } from "./classes.ts";
 import type { RouteOutline } from "../outline/mod.ts";
 import { isOribiClass, kindOf } from "./results.ts";
+import { writtenType } from "./to-json.ts";
 import { builtInClassesOf, isDataProperty, isOmittedByJson, leavesOf, type Warn } from "./type-facts.ts";
 
 const { TypeFlags, SyntaxKind } = ts;
@@ -38,14 +40,26 @@ export function warnOfUndeclared(
       const replies = declared.filter((it) => isOribiClass(it, "Reply")).map(argumentsOf);
       found.compare(value, replies.filter(([own]) => checker.isTypeAssignableTo(statuses, own)).map(([, it]) => it));
     }
+    if (found.getters.size > 0) {
+      warn(
+        `The result has ${
+          listed(found.getters)
+        } only as a getter, which its return type requires and JSON leaves out: ` +
+          `make the app strict, or return plain data`,
+        expression,
+      );
+    }
     if (found.paths.size === 0) continue;
-    const names = [...found.paths].slice(0, MAX_NAMED).join(", ") + (found.paths.size > MAX_NAMED ? " and more" : "");
     warn(
-      `The result holds ${names}, which its return type does not declare and JSON sends: ` +
+      `The result holds ${listed(found.paths)}, which its return type does not declare and JSON sends: ` +
         `make the app strict, give the route a "response", or return only what is declared`,
       expression,
     );
   }
+}
+
+function listed(names: ReadonlySet<string>): string {
+  return [...names].slice(0, MAX_NAMED).join(", ") + (names.size > MAX_NAMED ? " and more" : "");
 }
 
 /** The expressions that a function's body may return. A cast or a choice would hide what their types hold. */
@@ -65,6 +79,8 @@ function returnedIn(node: ts.Node, found: ts.Expression[] = []): ts.Expression[]
 /** Gathers the properties that JSON writes for one type and not for those that it is declared as. */
 class Undeclared {
   readonly paths = new Set<string>();
+  /** The reverse: required properties that JSON does not write. */
+  readonly getters = new Set<string>();
   readonly #checker: ts.TypeChecker;
   /** For each type, the declared types that it has been compared with. */
   readonly #seen = new Map<ts.Type, Set<ts.Type>>();
@@ -103,7 +119,10 @@ class Undeclared {
       const { name } = property;
       const value = checker.getTypeOfSymbol(property);
       if (isPrivateField(property)) visit(name, value, [], "the private field ");
-      if (!isDataProperty(property)) continue;
+      if (isClassGetter(property) && members.every((member) => isRequiredField(member.getProperty(name)))) {
+        this.getters.add(`"${[...path, name].join(".")}"`);
+      }
+      if (!isDataProperty(property) || isBrand(property) || mayBeBrand(property, type)) continue;
       const declared = members.flatMap((member) => {
         const own = member.getProperty(name);
         return own && isDataProperty(own) ? checker.getTypeOfSymbol(own) : restOf(member) ?? [];
@@ -119,12 +138,20 @@ class Undeclared {
     return leavesOf(type).flatMap((leaf) => {
       const isObject = (leaf.isIntersection() ? leaf.types : [leaf]).every(({ flags }) => flags & TypeFlags.Object);
       if (!isObject || isOmittedByJson(leaf) || kindOf(leaf, this.program) !== "value") return [];
-      const toJson = !isWritten && leaf.getProperty("toJSON");
-      const written = toJson && this.#checker.getTypeOfSymbol(toJson).getCallSignatures()[0]?.getReturnType();
+      const written = !isWritten && writtenType(leaf, this.#checker);
       if (written) return this.#objectsIn(written, true);
       return this.#checker.isArrayLikeType(leaf) || builtInClassesOf(leaf, this.program).length === 0 ? leaf : [];
     });
   }
+}
+
+function isClassGetter(property: ts.Symbol): boolean {
+  return Boolean(property.flags & ts.SymbolFlags.GetAccessor) && !isDataProperty(property);
+}
+
+function isRequiredField(property: ts.Symbol | undefined): boolean {
+  return !!property && isDataProperty(property) &&
+    !(property.flags & (ts.SymbolFlags.Optional | ts.SymbolFlags.Accessor));
 }
 
 /** `private` and `protected` hide a field only from the compiler. A `.d.ts` file does not tell them from methods. */
