@@ -4,6 +4,7 @@ import type { Assets } from "./assets.ts";
 import { generateOpenApi } from "./generate.ts";
 import { MOUNTED_OPENAPI } from "./mounted.ts";
 import { checkContent, OPENAPI_RULES, type OpenApiOptions } from "./options.ts";
+import { VIEWER_FILES } from "./page.ts";
 
 type Answer = (assets: Assets, request: Request, url: URL) => Response | Promise<Response>;
 
@@ -16,8 +17,9 @@ export interface MountOpenApiOptions extends OpenApiOptions {
   /** The page for people, whose files are served below it. The default is `/docs`. */
   readonly docsPath?: string | false;
   /**
-   * RapiDoc's `rapidoc-min.js`: a path or a `file:` URL that the app serves, or an `https:` URL that the browser loads.
-   * The default is the file in the installed `rapidoc` package.
+   * The viewer's script: a path or a `file:` URL that the app serves, or an `https:` URL that the browser loads. One
+   * named `swagger-ui-bundle.js` is Swagger UI, with its other files beside it, and any other is RapiDoc's
+   * `rapidoc-min.js`. The default is the installed `swagger-ui-dist` package, or else `rapidoc`.
    */
   readonly viewer?: string | URL;
 }
@@ -59,7 +61,7 @@ export function mountOpenApi(app: App, options: MountOpenApiOptions = {}): void 
     const folder = docsPath.replace(/\/$/, "");
     serve(docsPath, (assets, _request, url) => assets.page(url, folder));
     serve(`${folder}/document.json`, (assets, request) => assets.json(request));
-    serve(`${folder}/viewer.js`, (assets, request) => assets.viewerScript(request));
+    for (const file of VIEWER_FILES) serve(`${folder}/${file}`, (assets, request) => assets.viewerFile(request, file));
     serve(`${folder}/oauth-receiver.html`, (assets) => assets.oauthReceiver());
   }
   mounted.set(MOUNTED_OPENAPI, [...mounted.get(MOUNTED_OPENAPI) ?? [], content]);

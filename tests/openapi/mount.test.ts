@@ -60,7 +60,7 @@ test("paths can be moved or left out, and bad options throw at once", async () =
     404,
     404,
   ]);
-  const link = /spec-url="([^"]+)"/.exec(await (await get(app, "/")).text())![1];
+  const link = /data-document="([^"]+)"/.exec(await (await get(app, "/")).text())![1];
   assert.equal(new URL(link, "http://localhost/").pathname, "/document.json");
   assert.throws(() => mountOpenApi(appOf([Lamps]), { security: [{ nope: [] }] }), /"nope"/);
   assert.throws(() => mountOpenApi(appOf([Lamps]), { docPath: false } as never), /"docPath" is not an option/);
@@ -82,7 +82,7 @@ test("the viewer can be a file or a URL, and the page says what to do without on
     return app;
   };
   const missing = await (await get(mounted(file), "/docs")).text();
-  assert.match(missing, /RapiDoc, which is not installed[^]*bun add rapidoc/);
+  assert.match(missing, /Swagger UI, which was not found[^]*bun add swagger-ui-dist/);
   assert.doesNotMatch(missing, /<script/);
   assert.match(logger.lines.warn.join(), /Cannot show the API's page: .*viewer\.js/);
 
