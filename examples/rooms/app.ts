@@ -16,6 +16,12 @@ export interface RoomsOptions extends Partial<AppOptions> {
   database?: string;
 }
 
+const INTRODUCTION =
+  `Find a meeting room, book it, and control its equipment. Agents can do the same over MCP, at \`/mcp\`.
+
+Anyone can read. **To change something you need the API key.** The server prints one when it starts, unless whoever runs
+it has set \`API_KEY\`: then ask them. Press **Authorize** to use the key here, and send it as \`X-API-Key\` from a program.`;
+
 export function createRoomsApp({ apiKey, secret, database, ...options }: RoomsOptions): App {
   const changes = memoryChanges();
   const app = createApp({
@@ -30,8 +36,11 @@ export function createRoomsApp({ apiKey, secret, database, ...options }: RoomsOp
   });
   mountOpenApi(app, {
     title: "Meeting rooms",
+    description: INTRODUCTION,
+    license: { name: "MIT", identifier: "MIT" },
     securitySchemes: { apiKey: { type: "apiKey", in: "header", name: "X-API-Key" } },
   });
   mountMcp(app, { uiBase: new URL("./cards/", import.meta.url) }).watch(SCHEDULE, changes);
+  app.handle("GET", "/", () => new Response(null, { status: 302, headers: { Location: "docs" } }));
   return app;
 }

@@ -3,7 +3,7 @@ import type { EventEmitter } from "node:events";
 import { Before, Controller, HttpError, param, Rescue, t } from "@oribi/oribi";
 import type { ChangeFeed } from "@oribi/oribi/mcp";
 import { NotFound } from "../errors.ts";
-import type { Page, Paging } from "../models.ts";
+import type { Failure, Page, Paging } from "../models.ts";
 import type { Store } from "../store/mod.ts";
 
 export interface Services extends Store {
@@ -26,7 +26,7 @@ export abstract class Application extends Controller<Services> {
 
   /** There is no such thing. */
   @Rescue(NotFound, { status: 404 })
-  notFound(error: NotFound): { error: string } {
+  notFound(error: NotFound): Failure {
     return { error: error.message };
   }
 

@@ -1,19 +1,27 @@
-import { type Args, Base, Delete, Get, HttpError, Post, Rescue, t } from "@oribi/oribi";
+import { type Args, Base, Delete, Get, HttpError, type Integer, Post, Rescue, t } from "@oribi/oribi";
 import { Mcp } from "@oribi/oribi/mcp";
-import { Overlap } from "../errors.ts";
-import { type Booking, NewBooking, paging } from "../models.ts";
+import { NotFound, Overlap } from "../errors.ts";
+import { type Booking, created, type Failure, NewBooking, pageHeaders, paging } from "../models.ts";
 import { Application } from "./application.ts";
 
 export const SCHEDULE = "rooms://bookings{?room_id}";
 
-const one = { params: { id: t.Integer({ description: "The booking's id" }) } };
+const one = { params: { id: t.Integer({ description: "The booking's id", examples: [1] }) }, errors: [NotFound] };
 const search = {
   params: {
     room_id: t.Optional(t.Integer({ description: "Only this room's bookings" })),
     from: t.Optional(t.Date({ description: "Only bookings that end after this time" })),
     ...paging,
   },
+  responseHeaders: pageHeaders,
+  errors: [],
 };
+
+/** The room is taken. */
+interface Clash extends Failure {
+  /** The booking that is in the way. */
+  booking_id: Integer;
+}
 
 /** Who has which room, and when. */
 @Base("/bookings")
@@ -25,19 +33,12 @@ export class Bookings extends Application {
     return this.paginate(this.services.bookings.search(args), args);
   }
 
-  /** Shows one booking. */
-  @Get("/:id", one)
-  @Mcp({ ui: "booking.html" })
-  show({ id }: Args<typeof one>): Booking {
-    return this.services.bookings.find(id);
-  }
-
   /**
    * Books a room.
    *
    * A booking may start at the moment that another ends, but may not overlap it.
    */
-  @Post("/", { body: NewBooking, status: 201 })
+  @Post("/", { body: NewBooking, ...created, errors: [NotFound, Overlap] })
   @Mcp({ behaviour: ["additive"] })
   create({ body }: { body: NewBooking }): Booking {
     if (body.ends_at <= body.starts_at) throw new HttpError(400, '"ends_at" must be later than "starts_at"');
@@ -54,6 +55,13 @@ export class Bookings extends Application {
     return this.announce("checked_in", this.services.bookings.checkIn(id));
   }
 
+  /** Shows one booking. */
+  @Get("/:id", one)
+  @Mcp({ ui: "booking.html" })
+  show({ id }: Args<typeof one>): Booking {
+    return this.services.bookings.find(id);
+  }
+
   /** Cancels a booking, which frees the room. */
   @Delete("/:id", one)
   cancel({ id }: Args<typeof one>): void {
@@ -62,7 +70,7 @@ export class Bookings extends Application {
 
   /** The room is taken for part of that time. */
   @Rescue(Overlap, { status: 409 })
-  overlap(error: Overlap): { error: string; booking_id: number } {
+  overlap(error: Overlap): Clash {
     return { error: error.message, booking_id: error.bookingId };
   }
 

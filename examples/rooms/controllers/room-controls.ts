@@ -3,18 +3,25 @@ import { Instructions, Mcp } from "@oribi/oribi/mcp";
 import { Value } from "@sinclair/typebox/value";
 import { ABILITIES } from "../abilities.ts";
 import { NotFound } from "../errors.ts";
-import type { Equipment, Room } from "../models.ts";
+import { type Equipment, type Room, RoomId } from "../models.ts";
 import { Application } from "./application.ts";
 
-const lookUp = { params: { names: t.Array(t.String(), { description: "Names from `abilities`" }) } };
+const lookUp = {
+  params: { names: t.Array(t.String(), { description: "Names from `abilities`", examples: [["lights", "display"]] }) },
+};
 const command = {
-  params: { name: t.String({ description: "A name from `abilities`" }) },
-  body: t.Record(t.String(), t.Unknown(), { description: "What the ability's schema asks for" }),
+  params: { name: t.String({ description: "A name from `abilities`", examples: ["lights"] }) },
+  body: t.Record(t.String(), t.Unknown(), {
+    description: "What the ability's schema asks for",
+    examples: [{ level: 60 }],
+  }),
 };
 
 /** Something that a room can be told to do. */
 interface Ability {
+  /** What `schemas` and `run` call it. */
   name: string;
+  /** What it does. */
   summary: string;
   /** What it was last told, or null. */
   setting: unknown;
@@ -30,7 +37,7 @@ interface Ability {
 export class RoomControls extends Application {
   room!: Room;
 
-  @Before({ params: { room_id: t.Integer({ description: "The room's id" }) } })
+  @Before({ params: { room_id: RoomId } })
   findRoom({ room_id }: { room_id: number }): void {
     this.room = this.services.rooms.find(room_id);
   }
@@ -47,7 +54,7 @@ export class RoomControls extends Application {
     return this.room.equipment.map((name) => this.describe(name));
   }
 
-  /** Gives the JSON Schema of the body that `run` takes for each ability. */
+  /** Gives the JSON Schema of the body that each ability takes. */
   @Get("/abilities/schemas", lookUp)
   schemas({ names }: Args<typeof lookUp>): Record<string, object> {
     return Object.fromEntries(names.map((name) => [name, ABILITIES[this.equipment(name)].schema]));

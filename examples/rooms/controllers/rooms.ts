@@ -1,39 +1,49 @@
 import { type Args, Base, Get, Patch, Post, Put, type ServerSocket, Skip, Socket, t } from "@oribi/oribi";
 import { Mcp } from "@oribi/oribi/mcp";
-import { NewRoom, paging, type Room } from "../models.ts";
+import { NotFound } from "../errors.ts";
+import { created, Equipment, NewRoom, pageHeaders, paging, type Room, RoomId } from "../models.ts";
 import { Application } from "./application.ts";
 
-const id = t.Integer({ description: "The room's id" });
+const IMAGES = ["image/png", "image/jpeg"];
+
+const one = { params: { id: RoomId }, errors: [NotFound] };
 const search = {
   params: {
     building: t.Optional(t.String({ description: "Building code" })),
     seats: t.Optional(t.Integer({ minimum: 1, description: "The fewest seats that will do" })),
+    equipment: t.Optional(t.Array(Equipment, { description: "Only rooms that have all of these" })),
     ...paging,
   },
+  responseHeaders: pageHeaders,
+  errors: [],
 };
-const change = { params: { id }, body: t.Partial(NewRoom) };
-const upload = {
-  params: { id, photo: t.File({ mediaTypes: ["image/png", "image/jpeg"], maxBytes: 5 * 1024 * 1024 }) },
-};
+const change = { ...one, body: t.Partial(NewRoom) };
+const photo = t.File({
+  mediaTypes: IMAGES,
+  minBytes: 1,
+  maxBytes: 5 * 1024 * 1024,
+  description: "The new photo",
+});
+const upload = { params: { id: RoomId, photo }, errors: [NotFound] };
 
 /** Meeting rooms and their equipment. */
 @Base("/rooms")
 @Skip("authenticate", { only: ["photo", "live"] })
 export class Rooms extends Application {
-  /** Finds rooms by building and size. */
+  /** Finds rooms by building, size and equipment. */
   @Get("/", search)
   index(args: Args<typeof search>): Room[] {
     return this.paginate(this.services.rooms.search(args), args);
   }
 
   /** Shows one room. */
-  @Get("/:id", { params: { id } })
-  show({ id }: { id: number }): Room {
+  @Get("/:id", one)
+  show({ id }: Args<typeof one>): Room {
     return this.services.rooms.find(id);
   }
 
   /** Adds a room. */
-  @Post("/", { body: NewRoom, status: 201 })
+  @Post("/", { body: NewRoom, ...created, errors: [] })
   @Mcp({ behaviour: ["additive"] })
   create({ body }: { body: NewRoom }): Room {
     const room = this.services.rooms.add(body);
@@ -48,20 +58,24 @@ export class Rooms extends Application {
   }
 
   /** Gets a room's photo. */
-  @Get("/:id/photo", { params: { id } })
-  photo({ id }: { id: number }): Blob {
+  @Get("/:id/photo", { ...one, produces: IMAGES })
+  photo({ id }: Args<typeof one>): Blob {
     return this.services.rooms.photo(id);
   }
 
   /** Replaces a room's photo. */
   @Put("/:id/photo", upload)
   async setPhoto({ id, photo }: Args<typeof upload>): Promise<void> {
-    await this.services.rooms.setPhoto(id, photo);
+    this.services.rooms.setPhoto(id, photo.type, await photo.bytes());
   }
 
-  /** Sends `{ event, booking }` whenever the room is booked, checked in to or freed, for a panel at its door. */
-  @Socket("/:id/live", { params: { id } })
-  live({ id }: { id: number }, socket: ServerSocket): void {
+  /**
+   * Opens a WebSocket with a room's news, for a panel at its door.
+   *
+   * It sends `{ event, booking }` whenever the room is booked, checked in to or freed.
+   */
+  @Socket("/:id/live", { params: one.params })
+  live({ id }: Args<typeof one>, socket: ServerSocket): void {
     const { news } = this.services;
     const forward = (message: object): void => socket.send(JSON.stringify(message));
     news.on(String(id), forward);

@@ -2,7 +2,11 @@ import { type Args, Base, Delete, HttpError, Post, Skip, t } from "@oribi/oribi"
 import { Mcp } from "@oribi/oribi/mcp";
 import { Application } from "./application.ts";
 
-const credentials = { body: t.Object({ key: t.String({ description: "The API key" }) }) };
+const credentials = {
+  body: t.Object({ key: t.String({ description: "The API key", examples: ["your key"] }) }),
+  accepts: ["application/json", "application/x-www-form-urlencoded"],
+  errors: [401],
+};
 
 /** Signing in from a browser, so that a page need not keep the API key. */
 @Base("/session")
@@ -17,7 +21,7 @@ export class Sessions extends Application {
   }
 
   /** Removes the session cookie. */
-  @Delete("/")
+  @Delete("/", { errors: [] })
   async signOut(): Promise<void> {
     (await this.session()).clear();
   }

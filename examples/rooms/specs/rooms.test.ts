@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { testInstance } from "@oribi/oribi/testing";
 import { Rooms } from "../controllers/rooms.ts";
 import { NotFound } from "../errors.ts";
+import type { Room } from "../models.ts";
 import { openStore } from "../store/mod.ts";
 import { apiKey, setUp } from "./support.ts";
 
@@ -12,6 +13,15 @@ test("anyone can find rooms by building and size", async () => {
   const rooms = setUp().visitor.of(Rooms);
   assert.equal((await rooms.index()).length, 3);
   assert.deepEqual((await rooms.index({ building: "a", seats: 10 })).map(({ name }) => name), ["Baobab"]);
+});
+
+test("a room is found only if it has all the equipment that is asked for", async () => {
+  const { visitor } = setUp();
+  const names = async (query: string) =>
+    (await (await visitor.get(`/rooms?${query}`)).json()).map(({ name }: Room) => name);
+  assert.deepEqual(await names("equipment=lights&equipment=display"), ["Acacia", "Baobab"]);
+  assert.deepEqual(await names("equipment=display,climate"), ["Baobab"]);
+  assert.deepEqual(await names("equipment=blinds&equipment=climate"), []);
 });
 
 test("lists page through Link and X-Total-Count", async () => {
@@ -57,6 +67,8 @@ test("an uploaded photo comes back as it was sent, and other files are refused",
 
   const page = new File(["<p>Hello"], "page.html", { type: "text/html" });
   await assert.rejects(staff.of(Rooms).setPhoto({ id: 1, photo: page }), { status: 400 });
+  const empty = new File([], "empty.png", { type: "image/png" });
+  await assert.rejects(staff.of(Rooms).setPhoto({ id: 1, photo: empty }), { status: 400 });
 });
 
 test("a method can be tested by itself", () => {

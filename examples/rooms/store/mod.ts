@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { BookingStore } from "./bookings.ts";
 import { Database } from "./database.ts";
 import { RoomStore } from "./rooms.ts";
@@ -9,6 +10,10 @@ export interface Store {
 
 const HOUR = 60 * 60 * 1000;
 
+/** A table with eight chairs, as a PNG. */
+const FLOOR_PLAN = "iVBORw0KGgoAAAANSUhEUgAAAGAAAABAAQAAAADNT0+jAAAALklEQVR42mNgwAns/8PBnyHFOWDDDETU4uC2BxJMw4" +
+  "cz8CE6aDkMsKCChhecCQCqyRQnX2UNWwAAAABJRU5ErkJggg==";
+
 /** Opens a database, and puts sample rooms and a booking in a new one. */
 export function openStore(path = ":memory:"): Store {
   const db = new Database(path);
@@ -18,6 +23,7 @@ export function openStore(path = ":memory:"): Store {
     store.rooms.add({ name: "Acacia", building: "A", capacity: 8, equipment: ["lights", "blinds", "display"] });
     store.rooms.add({ name: "Baobab", building: "A", capacity: 20, equipment: ["lights", "climate", "display"] });
     store.rooms.add({ name: "Marula", building: "B", capacity: 4, equipment: ["lights"] });
+    store.rooms.setPhoto(1, "image/png", Buffer.from(FLOOR_PLAN, "base64"));
     return true;
   });
   if (isNew) {

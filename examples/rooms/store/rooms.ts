@@ -3,16 +3,17 @@ import type { Equipment, NewRoom, Page, Paging, Room } from "../models.ts";
 import type { Database } from "./database.ts";
 
 type Row = Omit<Room, "equipment"> & { equipment: string };
+type Search = Paging & { building?: string; seats?: number; equipment?: Equipment[] };
 
 const toRoom = (row: Row): Room => ({ ...row, equipment: JSON.parse(row.equipment) });
 
 export class RoomStore {
   constructor(private readonly db: Database) {}
 
-  search({ building, seats, ...paging }: Paging & { building?: string; seats?: number }): Page<Room> {
-    const sql =
-      "SELECT * FROM rooms WHERE building = coalesce(?, building) COLLATE NOCASE AND capacity >= ? ORDER BY id";
-    const { items, total } = this.db.page<Row>(sql, paging, building || null, seats ?? 0);
+  search({ building, seats = 0, equipment = [], ...paging }: Search): Page<Room> {
+    const sql = `SELECT * FROM rooms WHERE building = coalesce(?, building) COLLATE NOCASE AND capacity >= ?
+      AND NOT EXISTS (SELECT value FROM json_each(?) EXCEPT SELECT value FROM json_each(equipment)) ORDER BY id`;
+    const { items, total } = this.db.page<Row>(sql, paging, building || null, seats, JSON.stringify(equipment));
     return { items: items.map(toRoom), total };
   }
 
@@ -43,8 +44,8 @@ export class RoomStore {
     return new Blob([row.bytes], { type: row.type });
   }
 
-  async setPhoto(id: number, photo: Blob): Promise<void> {
-    this.db.run("REPLACE INTO photos VALUES (?, ?, ?)", this.find(id).id, photo.type, await photo.bytes());
+  setPhoto(id: number, type: string, bytes: Uint8Array): void {
+    this.db.run("REPLACE INTO photos VALUES (?, ?, ?)", this.find(id).id, type, bytes);
   }
 
   /** What a piece of equipment was last told, or null. */
