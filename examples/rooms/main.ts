@@ -1,17 +1,23 @@
 import { env } from "node:process";
 import { runCli } from "@oribi/oribi/cli";
-import { requestId, requestLog } from "@oribi/oribi/middleware";
+import { requestId, requestLog, securityHeaders } from "@oribi/oribi/middleware";
+import { redisBackend } from "@oribi/oribi/redis";
+import { auditLog, openTelemetry } from "@oribi/oribi/telemetry";
 import { createRoomsApp } from "./app.ts";
 
 const development = env.NODE_ENV !== "production";
 const keyIsNew = !env.API_KEY;
+const redis = env.REDIS_URL && (await import("redis")).createClient({ url: env.REDIS_URL }).on("error", console.error);
 
 const app = createRoomsApp({
   // What is not set is made up for this run, and left in the environment for its workers.
   apiKey: env.API_KEY ||= crypto.randomUUID(),
   secret: env.SESSION_SECRET ||= crypto.randomUUID(),
   database: env.DATABASE || undefined,
-  middleware: [requestId(), requestLog({ format: development ? "text" : "json" })],
+  guestKey: env.GUEST_KEY,
+  backend: redis ? redisBackend(await redis.connect()) : undefined,
+  middleware: [requestId(), development && requestLog({ format: "text" }), securityHeaders()],
+  observers: [openTelemetry(), auditLog((record) => console.log(JSON.stringify(record)), { skip: () => development })],
 });
 
 if (development) {

@@ -22,10 +22,11 @@ interface Setup {
 export function oneRoute(spec: any, action: (args: any, controller: Controller) => unknown, setup: Setup = {}) {
   const { returns = [OBJECT], methods, parent = Controller, decorators = [], verb = "post", ...options } = setup;
   const decorate = (target: any, context: any) => decorators.forEach((decorator) => decorator(target, context));
+  const route: any = (verb === "get" ? Get : Post)("/", spec);
   @Base("/", { name: "things" })
   @decorate
   class Things extends parent {
-    @((verb === "get" ? Get : Post)("/", spec) as any)
+    @route
     run(args: any) {
       return action(args, this as any);
     }

@@ -1,37 +1,26 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { EventEmitter } from "node:events";
-import { Before, Controller, HttpError, param, Rescue, t } from "@oribi/oribi";
+import { Controller, Rescue } from "@oribi/oribi";
+import { Authenticate } from "@oribi/oribi/auth";
 import type { ChangeFeed } from "@oribi/oribi/mcp";
+import { key, type Keys, session } from "../callers.ts";
 import { NotFound } from "../errors.ts";
 import type { Failure, Page, Paging } from "../models.ts";
 import type { Store } from "../store/mod.ts";
 
-export interface Services extends Store {
-  apiKey: string;
+export interface Services extends Store, Keys {
   /** Tells MCP subscribers that a resource has changed. */
   changes: ChangeFeed;
   /** Tells WebSockets about bookings, with an event named after the room's id. */
   news: EventEmitter;
 }
 
-const digest = (text: string): Uint8Array => createHash("sha256").update(text).digest();
-
-/** What every controller shares. An action needs a key unless it is let off, so a new one starts out guarded. */
+/** What every controller shares. An action needs a caller unless it is `@Public`, so a new one starts out closed. */
+@Authenticate(key, session)
 export abstract class Application extends Controller<Services> {
-  @Before({ except: ["index", "show"], params: { key: param(t.Optional(t.String()), { header: "X-API-Key" }) } })
-  async authenticate({ key }: { key?: string }): Promise<void> {
-    const admitted = key === undefined ? (await this.session()).has("signed_in_at") : this.isApiKey(key);
-    if (!admitted) throw new HttpError(401, "Send the API key in X-API-Key, or sign in");
-  }
-
   /** There is no such thing. */
   @Rescue(NotFound, { status: 404 })
   notFound(error: NotFound): Failure {
     return { error: error.message };
-  }
-
-  protected isApiKey(key: string): boolean {
-    return timingSafeEqual(digest(key), digest(this.services.apiKey));
   }
 
   /** Gives a page's items, and says in `X-Total-Count` and `Link` how to get the rest. */

@@ -1,5 +1,7 @@
 import { type Args, Base, Delete, Get, HttpError, type Integer, Post, Rescue, t } from "@oribi/oribi";
+import { Public } from "@oribi/oribi/auth";
 import { Mcp } from "@oribi/oribi/mcp";
+import { RateLimit } from "@oribi/oribi/rate-limit";
 import { NotFound, Overlap } from "../errors.ts";
 import { type Booking, created, type Failure, NewBooking, pageHeaders, paging } from "../models.ts";
 import { Application } from "./application.ts";
@@ -28,6 +30,7 @@ interface Clash extends Failure {
 export class Bookings extends Application {
   /** Lists bookings, the earliest first. */
   @Get("/", search)
+  @Public()
   @Mcp({ resource: SCHEDULE, subscribe: true })
   index(args: Args<typeof search>): Booking[] {
     return this.paginate(this.services.bookings.search(args), args);
@@ -39,6 +42,7 @@ export class Bookings extends Application {
    * A booking may start at the moment that another ends, but may not overlap it.
    */
   @Post("/", { body: NewBooking, ...created, errors: [NotFound, Overlap] })
+  @RateLimit({ limit: 60, per: 60_000 })
   @Mcp({ behaviour: ["additive"] })
   create({ body }: { body: NewBooking }): Booking {
     if (body.ends_at <= body.starts_at) throw new HttpError(400, '"ends_at" must be later than "starts_at"');
@@ -57,6 +61,7 @@ export class Bookings extends Application {
 
   /** Shows one booking. */
   @Get("/:id", one)
+  @Public()
   @Mcp({ ui: "booking.html" })
   show({ id }: Args<typeof one>): Booking {
     return this.services.bookings.find(id);

@@ -1,4 +1,5 @@
-import { type Args, Base, Before, Get, HttpError, Put, Skip, t } from "@oribi/oribi";
+import { type Args, Base, Before, contextKey, Get, HttpError, Put, t } from "@oribi/oribi";
+import { Public } from "@oribi/oribi/auth";
 import { Instructions, Mcp } from "@oribi/oribi/mcp";
 import { Value } from "@sinclair/typebox/value";
 import { ABILITIES } from "../abilities.ts";
@@ -6,6 +7,7 @@ import { NotFound } from "../errors.ts";
 import { type Equipment, type Room, RoomId } from "../models.ts";
 import { Application } from "./application.ts";
 
+const room = contextKey<Room>("room");
 const lookUp = {
   params: { names: t.Array(t.String(), { description: "Names from `abilities`", examples: [["lights", "display"]] }) },
 };
@@ -31,31 +33,31 @@ interface Ability {
 // same: one lists the abilities, one gives their schemas and one runs them.
 
 /** The equipment of one room. */
-@Base("/rooms/:room_id")
-@Skip("authenticate", { except: ["run"] })
+@Base("/:room_id")
 @Mcp({ endpoint: true })
 export class RoomControls extends Application {
-  room!: Room;
-
   @Before({ params: { room_id: RoomId } })
   findRoom({ room_id }: { room_id: number }): void {
-    this.room = this.services.rooms.find(room_id);
+    room.set(this, this.services.rooms.find(room_id));
   }
 
   @Instructions()
+  @Public()
   instructions(): string {
-    return `You control the room ${JSON.stringify(this.room.name)}. ` +
+    return `You control the room ${JSON.stringify(room.require(this).name)}. ` +
       "Call abilities to see what it can do now, schemas for the arguments of those that you need, and then run.";
   }
 
   /** Lists what the room can do now. */
   @Get("/abilities")
+  @Public()
   abilities(): Ability[] {
-    return this.room.equipment.map((name) => this.describe(name));
+    return room.require(this).equipment.map((name) => this.describe(name));
   }
 
   /** Gives the JSON Schema of the body that each ability takes. */
   @Get("/abilities/schemas", lookUp)
+  @Public()
   schemas({ names }: Args<typeof lookUp>): Record<string, object> {
     return Object.fromEntries(names.map((name) => [name, ABILITIES[this.equipment(name)].schema]));
   }
@@ -67,17 +69,22 @@ export class RoomControls extends Application {
     const { schema } = ABILITIES[equipment];
     const fault = Value.Errors(schema, body).First();
     if (fault) throw new HttpError(400, `"${fault.path.slice(1)}" in the body: ${fault.message}`);
-    this.services.rooms.set(this.room.id, equipment, Value.Clean(schema, body));
+    this.services.rooms.set(room.require(this).id, equipment, Value.Clean(schema, body));
     return this.describe(equipment);
   }
 
   private equipment(name: string): Equipment {
-    const found = this.room.equipment.find((equipment) => equipment === name);
+    const { equipment } = room.require(this);
+    const found = equipment.find((it) => it === name);
     if (found) return found;
-    throw new NotFound(`The room has no "${name}". It has: ${this.room.equipment.join(", ") || "nothing"}`);
+    throw new NotFound(`The room has no "${name}". It has: ${equipment.join(", ") || "nothing"}`);
   }
 
   private describe(name: Equipment): Ability {
-    return { name, summary: ABILITIES[name].summary, setting: this.services.rooms.setting(this.room.id, name) };
+    return {
+      name,
+      summary: ABILITIES[name].summary,
+      setting: this.services.rooms.setting(room.require(this).id, name),
+    };
   }
 }

@@ -1,4 +1,5 @@
-import { type Args, Base, Get, Patch, Post, Put, type ServerSocket, Skip, Socket, t } from "@oribi/oribi";
+import { type Args, Base, Get, Patch, Post, Put, type ServerSocket, Socket, t } from "@oribi/oribi";
+import { Public, Scopes } from "@oribi/oribi/auth";
 import { Mcp } from "@oribi/oribi/mcp";
 import { NotFound } from "../errors.ts";
 import { created, Equipment, NewRoom, pageHeaders, paging, type Room, RoomId } from "../models.ts";
@@ -18,26 +19,23 @@ const search = {
   errors: [],
 };
 const change = { ...one, body: t.Partial(NewRoom) };
-const photo = t.File({
-  mediaTypes: IMAGES,
-  minBytes: 1,
-  maxBytes: 5 * 1024 * 1024,
-  description: "The new photo",
-});
-const upload = { params: { id: RoomId, photo }, errors: [NotFound] };
+const photo = t.File({ mediaTypes: IMAGES, minBytes: 1, maxBytes: 5 * 1024 * 1024, description: "The new photo" });
+const upload = { params: { id: RoomId, photo }, errors: [NotFound], timeout: 60_000 };
 
 /** Meeting rooms and their equipment. */
-@Base("/rooms")
-@Skip("authenticate", { only: ["photo", "live"] })
+@Base("/")
+@Scopes("admin")
 export class Rooms extends Application {
   /** Finds rooms by building, size and equipment. */
   @Get("/", search)
+  @Public()
   index(args: Args<typeof search>): Room[] {
     return this.paginate(this.services.rooms.search(args), args);
   }
 
   /** Shows one room. */
   @Get("/:id", one)
+  @Public()
   show({ id }: Args<typeof one>): Room {
     return this.services.rooms.find(id);
   }
@@ -59,6 +57,7 @@ export class Rooms extends Application {
 
   /** Gets a room's photo. */
   @Get("/:id/photo", { ...one, produces: IMAGES })
+  @Public()
   photo({ id }: Args<typeof one>): Blob {
     return this.services.rooms.photo(id);
   }
@@ -75,6 +74,7 @@ export class Rooms extends Application {
    * It sends `{ event, booking }` whenever the room is booked, checked in to or freed.
    */
   @Socket("/:id/live", { params: one.params })
+  @Public()
   live({ id }: Args<typeof one>, socket: ServerSocket): void {
     const { news } = this.services;
     const forward = (message: object): void => socket.send(JSON.stringify(message));

@@ -49,3 +49,11 @@ test("a room's panel hears of a booking that an agent makes", async () => {
   assert.deepEqual(JSON.parse(await panel.receive() as string), { event: "booked", booking: structuredContent?.body });
   await panel.close();
 });
+
+test("a caller's requests and tool calls spend one budget of bookings", async () => {
+  const { staff, guest, agent } = setUp();
+  for (let hour = 0; hour < 60; hour++) await staff.of(Bookings).create({ body: meeting(hour, hour + 1) });
+  const body = meeting(60, 61);
+  assert.equal((await agent().callTool("bookings_create", { body })).structuredContent?.status, 429);
+  assert.equal((await guest.of(Bookings).create({ body })).room_name, "Baobab");
+});

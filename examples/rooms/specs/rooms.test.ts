@@ -35,10 +35,11 @@ test("lists page through Link and X-Total-Count", async () => {
   assert.equal((await last.json()).length, 1);
 });
 
-test("a write needs the key", async () => {
-  const { visitor, staff } = setUp();
+test("a write needs the key of the staff", async () => {
+  const { visitor, guest, staff } = setUp();
   await assert.rejects(visitor.of(Rooms).create({ body: newRoom }), { status: 401 });
-  await assert.rejects(visitor.of(Rooms).create({ body: newRoom, key: "a guess" }), { status: 401 });
+  assert.equal((await visitor.post("/rooms", { json: newRoom, headers: { "X-API-Key": "a guess" } })).status, 401);
+  await assert.rejects(guest.of(Rooms).create({ body: newRoom }), { status: 403 });
   assert.deepEqual(await staff.of(Rooms).create({ body: newRoom }), { id: 4, ...newRoom, equipment: [] });
 });
 

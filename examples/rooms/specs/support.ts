@@ -2,14 +2,16 @@ import { mcpClient, testClient } from "@oribi/oribi/testing";
 import { createRoomsApp } from "../app.ts";
 
 export const apiKey = "key-for-specs";
+const guestKey = "key-for-guests";
 
 /** A new app with the sample rooms, and clients with and without the key. */
 export function setUp() {
-  const app = createRoomsApp({ apiKey, secret: crypto.randomUUID() });
+  const app = createRoomsApp({ apiKey, guestKey, secret: crypto.randomUUID() });
   const headers = { "X-API-Key": apiKey };
   return {
     app,
     visitor: testClient(app),
+    guest: testClient(app, { headers: { "X-API-Key": guestKey } }),
     staff: testClient(app, { headers }),
     agent: (path?: string) => mcpClient(app, { path, headers }),
   };
