@@ -8,7 +8,7 @@ import { succeed } from "./support.ts";
 
 const init = (...args) => runCommand(runtime, join(root, "src/tooling/init/mod.ts"), ...args);
 
-test("a new project passes its specs and Deno's checks, and serves under bun run", async (t) => {
+test("a new project passes its specs and Deno's checks, serves under bun run, and has a typed client", async (t) => {
   const project = join(tempDir(t), "Café Notes");
   await succeed(init(project), root);
   assert.equal(JSON.parse(readFileSync(join(project, "package.json"), "utf8")).name, "cafe-notes");
@@ -18,6 +18,7 @@ test("a new project passes its specs and Deno's checks, and serves under bun run
   appendFileSync(settings, 'if (!settings.apiKey) throw new Error("No API_KEY");\n');
 
   await succeed([runtime === "deno" ? denoPath : bunPath, "install"], project);
+  await succeed(runtime === "deno" ? [denoPath, "task", "gen-client"] : [bunPath, "run", "gen-client"], project);
   if (runtime === "deno") {
     assert.match(await succeed([denoPath, "task", "test"], project), /3 passed/);
     await succeed([denoPath, "lint"], project);
@@ -33,6 +34,11 @@ test("a new project passes its specs and Deno's checks, and serves under bun run
   const headers = { "content-type": "application/json", "x-api-key": key };
   const response = await fetch(`${url}/notes`, { method: "POST", headers, body: '{"text":"Hello"}' });
   assert.equal((await response.json()).text, "Hello");
+
+  const use = `import { notesIndex } from "./client/index.ts";
+    console.log((await notesIndex({ baseUrl: "${url}", throwOnError: true })).data[0].text);`;
+  writeFileSync(join(project, "use.ts"), use);
+  assert.equal(await succeed(runCommand(runtime, "use.ts"), project), "Hello\n");
 });
 
 test("the starter keeps every file that exists, and says so", async (t) => {

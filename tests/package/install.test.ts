@@ -14,7 +14,7 @@ async function install(folder, source) {
   const project = join(folder, "my api");
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
-  await succeed([bunPath, "add", source, "rapidoc", "@types/node"], project);
+  await succeed([bunPath, "add", source, "swagger-ui-dist", "@types/node"], project);
   const init = runtime === "deno" ? "npm:@oribi/oribi/init" : Bun.resolveSync("@oribi/oribi/init", project);
   await succeed(runCommand(runtime, init), project);
   return project;

@@ -30,7 +30,10 @@ test("the peers are tested, and written into a new project, at the versions that
   for (const [name, range] of Object.entries(npm.peerDependencies)) {
     assert.equal(npm.devDependencies[name], range, name);
   }
-  assert.ok(read("src/tooling/init/project-files.ts").includes(`"rapidoc": "${npm.peerDependencies.rapidoc}"`));
+  for (const name of ["swagger-ui-dist", "@hey-api/openapi-ts", "@types/node", "typescript"]) {
+    const range = npm.devDependencies[name] ?? npm.dependencies[name];
+    assert.ok(read("src/tooling/init/project-files.ts").includes(`"${name}": "${range}"`), name);
+  }
 });
 
 test("the source imports every dependency, and nothing that is not declared", () => {

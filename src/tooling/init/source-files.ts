@@ -11,11 +11,11 @@ export function sourceFiles(name: string): Record<string, string> {
 }
 
 const MAIN = `import { runCli } from "@oribi/oribi/cli";
-import { requestId, requestLog } from "@oribi/oribi/middleware";
+import { requestId, requestLog, securityHeaders } from "@oribi/oribi/middleware";
 import { buildApp } from "./app.ts";
 import { settings } from "./settings.ts";
 
-const app = buildApp({ ...settings, middleware: [requestId(), requestLog()] });
+const app = buildApp({ ...settings, middleware: [requestId(), requestLog(), securityHeaders()] });
 
 await runCli(app, { onListen: (url) => console.log(\`Docs at \${url}/docs, MCP at \${url}/mcp\`) });
 `;
@@ -46,14 +46,15 @@ export function buildApp({ apiKey, ...options }: { apiKey?: string } & Partial<A
     services: { apiKey, notes: new Map() },
     ...options,
   });
-  mountOpenApi(app, { securitySchemes: { apiKey: { type: "apiKey", in: "header", name: "X-API-Key" } } });
+  mountOpenApi(app, { description: "To change something, press **Authorize** and enter the key from the .env file." });
   mountMcp(app);
   return app;
 }
 `;
 
 const APPLICATION = `import { createHash, timingSafeEqual } from "node:crypto";
-import { Before, Controller, HttpError, param, t } from "@oribi/oribi";
+import { Controller, HttpError } from "@oribi/oribi";
+import { apiKey, Authenticate, type VerifyContext } from "@oribi/oribi/auth";
 import type { Note } from "./notes.ts";
 
 export interface Services {
@@ -64,18 +65,21 @@ export interface Services {
 
 const digest = (text: string): Uint8Array => createHash("sha256").update(text).digest();
 
-/** What every controller shares. An action needs the API key unless its controller skips the filter. */
-export abstract class Application extends Controller<Services> {
-  @Before({ params: { key: param(t.Optional(t.String()), { header: "X-API-Key" }) } })
-  authenticate({ key = "" }: { key?: string }): void {
-    const { apiKey } = this.services;
-    if (!apiKey) throw new HttpError(503, "The server has no API_KEY");
-    if (!timingSafeEqual(digest(key), digest(apiKey))) throw new HttpError(401, "Send the API key in X-API-Key");
-  }
-}
+const key = apiKey({
+  header: "X-API-Key",
+  verify(sent, { services }: VerifyContext<Services>) {
+    if (!services.apiKey) throw new HttpError(503, "The server has no API_KEY");
+    return timingSafeEqual(digest(sent), digest(services.apiKey)) && { id: "owner" };
+  },
+});
+
+/** What every controller shares. An action needs the API key unless it is marked as public. */
+@Authenticate(key)
+export abstract class Application extends Controller<Services> {}
 `;
 
-const NOTES = `import { type Args, Base, Delete, Get, HttpError, Post, Skip, t } from "@oribi/oribi";
+const NOTES = `import { type Args, Base, Delete, Get, HttpError, Post, t } from "@oribi/oribi";
+import { Public } from "@oribi/oribi/auth";
 import { Application } from "./application.ts";
 
 /** Something to remember. */
@@ -84,20 +88,23 @@ export interface Note {
   text: string;
 }
 
-const newNote = { body: t.Object({ text: t.String({ minLength: 1, maxLength: 1000 }) }), status: 201 };
+const one = { errors: [404] };
+const text = t.String({ minLength: 1, maxLength: 1000, examples: ["Water the plants"] });
+const newNote = { body: t.Object({ text }), status: 201 };
 
 /** Short notes. */
 @Base("/notes")
-@Skip("authenticate", { only: ["index", "show"] })
 export class Notes extends Application {
   /** Lists the notes, the oldest first. */
   @Get("/")
+  @Public()
   index(): Note[] {
     return [...this.services.notes.values()];
   }
 
   /** Shows one note. */
-  @Get("/:id")
+  @Get("/:id", one)
+  @Public()
   show({ id }: { id: string }): Note {
     const note = this.services.notes.get(id);
     if (!note) throw new HttpError(404, "There is no such note");
@@ -113,7 +120,7 @@ export class Notes extends Application {
   }
 
   /** Deletes a note. */
-  @Delete("/:id")
+  @Delete("/:id", one)
   destroy({ id }: { id: string }): void {
     this.services.notes.delete(this.show({ id }).id);
   }
