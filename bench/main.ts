@@ -7,6 +7,7 @@ import { run } from "../tests/support/processes.ts";
 import { findProgram } from "../tests/support/programs.ts";
 import { bunPath, type Runtime } from "../tests/support/runtimes.ts";
 import { benchCostlyInput } from "./costly-input.ts";
+import { benchDevLoop } from "./dev-loop.ts";
 import { benchLargeApp } from "./large-app.ts";
 import { benchListenStreams } from "./listen-streams.ts";
 import { benchLongCall } from "./long-call.ts";
@@ -40,6 +41,7 @@ const BENCHMARKS = new Map<string, (plan: Plan) => Promise<void>>(Object.entries
   "long-call": benchLongCall,
   "listen": benchListenStreams,
   "large-app": benchLargeApp,
+  "dev-loop": benchDevLoop,
   "costly-input": benchCostlyInput,
 }));
 

@@ -42,7 +42,7 @@ test("a description in format version 1 is still read", async () => {
   assert.deepEqual(responses[202].content["application/json"].schema, { type: "string" });
   assert.equal(responses[410].content, undefined);
   assert.ok(Object.keys(responses).some((status) => status.startsWith("3")));
-  assert.deepEqual(Object.keys(paths["/rooms/{id}/photo"].get.responses[200].content).length, 1);
+  assert.ok(paths["/rooms/{id}/photo"].get.responses[200].content["application/octet-stream"]);
   assert.ok(paths["/rooms/{id}/live"].get.responses[200].content["text/event-stream"]);
   assert.deepEqual(components.schemas.Room.required, ["name"]);
   assert.match(tags[0].description, /^Meeting rooms\.\n\nGröße and €\./);
