@@ -162,7 +162,9 @@ function allowsAny(accept: string, ranges: readonly string[]): boolean {
 /** Builds the `Response`, if that has not been done. With the context, it suits the request and the server. */
 export function toResponse(answer: AnyResponse, context?: Context): Response {
   if (!(answer instanceof TextResponse)) return answer;
-  const { status, contentType, text, isNegotiated } = answer;
+  const { status, contentType, text } = answer;
+  // No cache ever sees the answer to an in-process call.
+  const isNegotiated = answer.isNegotiated && !context?.call;
   let { headers } = answer;
   // The server cannot measure a body that it is not given.
   if (context?.method === "HEAD" && text !== null) {

@@ -18,6 +18,13 @@ const adjustments = ({ React }) => ({
       React.createElement(Original, { ...props, isIncludedOptions: { ...props.isIncludedOptions, defaultValue: false } }),
   },
   statePlugins: {
+    auth: {
+      wrapSelectors: {
+        // A page cannot set a cookie for a request, so a field for one would do nothing.
+        definitionsToAuthorize: (original) => (...state) =>
+          original(...state).filterNot((schemes) => schemes.every((scheme) => scheme.get("in") === "cookie")),
+      },
+    },
     spec: {
       wrapActions: {
         // OpenAPI sends each item of a list as a part of its own, but Swagger UI joins them unless it is told not to.

@@ -119,8 +119,18 @@ function file({ minBytes, maxBytes, mediaTypes, ...rest }: Draft, files: FileFor
     properties: {
       data: { ...BASE64, ...base64Lengths(minBytes, maxBytes), description: "The file's bytes, in base64" },
       name: { type: "string", description: "The file's name" },
-      type: { type: "string", description: "The file's media type" },
+      type: {
+        type: "string",
+        ...Array.isArray(mediaTypes) && oneOfTypes(mediaTypes),
+        description: "The file's media type",
+      },
     },
-    required: ["data"],
+    required: mediaTypes ? ["data", "type"] : ["data"],
   };
+}
+
+function oneOfTypes(ranges: readonly string[]): Draft {
+  if (!ranges.some((range) => range.endsWith("*"))) return { enum: ranges };
+  const patterns = ranges.map((range) => range.replace(/[.+^$|]/g, "\\$&").replace(/\*$/, "[a-z0-9.+-]+"));
+  return { pattern: `^(${patterns.join("|")})$` };
 }

@@ -10,11 +10,14 @@ import { tryOperations } from "./contract.ts";
 import { Parcels, Reports } from "./fixtures/depot.ts";
 import { documentsOf } from "./support.ts";
 
+/** Refusals alone would say nothing of an operation's results. */
+const neverSucceeded = (seen) => Object.keys(seen).filter((id) => seen[id].every((status) => status >= 400));
+
 test("the example takes what its document allows, and answers as that says", async () => {
   const logger = recordingLogger();
   const app = createRoomsApp({ apiKey: "key", secret: "s".repeat(40), development: true, logger });
   const seen = await tryOperations(app, (await documentsOf(app)).v31, { runs: 8, headers: { "x-api-key": "key" } });
-  console.log(seen);
+  assert.deepEqual(neverSucceeded(seen), ["sessions_sign_in"]);
   assert.deepEqual([logger.lines.warn, logger.lines.error], [[], []]);
 });
 
@@ -26,7 +29,7 @@ test("so does an app with every kind of route, strict or not", async () => {
   for (const strict of [true, false]) {
     const app = createApp({ ...options, description, strict });
     const seen = await tryOperations(app, (await documentsOf(app)).v31, { runs: 15 });
-    console.log(seen);
+    assert.deepEqual(neverSucceeded(seen), []);
   }
   assert.deepEqual([logger.lines.warn, logger.lines.error], [[], []]);
 });

@@ -38,7 +38,7 @@ export async function joinLoop(app: App, file: string | undefined, options: Serv
 }
 
 export function reportListening(url: string): void {
-  report({ dev: "listening", port: Number(/\d+$/.exec(url)![0]) });
+  report({ dev: "listening", port: Number(url.split(":").at(-1)) });
 }
 
 function report(message: Report): void {

@@ -95,5 +95,5 @@ export class Enums {
 }
 
 function oneLine(text: string): string {
-  return text.replace(/\s*\n\s*/g, " ");
+  return text.replace(/\s+/g, " ");
 }

@@ -13,7 +13,9 @@ export function testInstance<Instance extends Controller>(
     readonly caller?: Caller | (Caller & Readonly<Record<string, unknown>>);
   } = {},
 ): Instance {
-  const app = createApp({ name: "test", version: "0.0.0", ...options, controllers: [controller] } as never);
+  // With a session, since a controller under `sessionAuth` cannot be set up without one.
+  const usual = { name: "test", version: "0.0.0", session: { secrets: [crypto.randomUUID()] } };
+  const app = createApp({ ...usual, ...options, controllers: [controller] } as never);
   const given = typeof request === "string" ? new Request(new URL(request, "http://localhost")) : request;
   const context = pipelineOf(app).contextFor(given);
   context.action ??= app.table.controllers[0].actions[0];
