@@ -26,6 +26,9 @@ async function install(folder: string): Promise<void> {
   await succeed([bunPath, "add", await pack(folder), "@types/node", "redis", "@opentelemetry/api"], folder);
 }
 
+/** A developer's machine has more than the one core that this process keeps to. */
+const onBothCores = (runtime: Runtime, ...args: string[]) => ["taskset", "-c", "0,1", ...runCommand(runtime, ...args)];
+
 async function seconds(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
   await work();
@@ -33,7 +36,7 @@ async function seconds(work: () => Promise<unknown>): Promise<number> {
 }
 
 async function measure(runtime: Runtime, cwd: string, rounds: number): Promise<Record<string, string>> {
-  const { url, stop } = await startCommand(runCommand(runtime, "main.ts", "--dev"), { cwd });
+  const { url, stop } = await startCommand(onBothCores(runtime, "main.ts", "--dev"), { cwd });
   const file = join(cwd, "controllers/bookings.ts");
   const served = () => fetch(`${url}/openapi.json`).then((response) => response.text(), () => "");
   const save = () => {
@@ -41,8 +44,8 @@ async function measure(runtime: Runtime, cwd: string, rounds: number): Promise<R
     writeFileSync(file, readFileSync(file, "utf8").replace(/Books a room.*/, comment));
     return until(async () => (await served()).includes(comment), 60_000);
   };
-  const cold = () => succeed(runCommand(runtime, "main.ts", "--mcp", "cold.yml"), cwd);
-  const tsc = () => succeed(runCommand(runtime, "node_modules/typescript/lib/tsc.js", "--noEmit"), cwd);
+  const cold = () => succeed(onBothCores(runtime, "main.ts", "--mcp", "cold.yml"), cwd);
+  const tsc = () => succeed(onBothCores(runtime, "node_modules/typescript/lib/tsc.js", "--noEmit"), cwd);
   try {
     const [saves, colds, checks] = await inRounds([save, cold, tsc], rounds, async (work) => {
       await sleep(PAUSE);

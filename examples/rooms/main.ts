@@ -16,7 +16,7 @@ const app = createRoomsApp({
   database: env.DATABASE || undefined,
   guestKey: env.GUEST_KEY,
   backend: redis ? redisBackend(await redis.connect()) : undefined,
-  middleware: [requestId(), development && requestLog({ format: "text" }), securityHeaders()],
+  middleware: [requestId(), requestLog({ format: "text", skip: () => !development }), securityHeaders()],
   observers: [openTelemetry(), auditLog((record) => console.log(JSON.stringify(record)), { skip: () => development })],
 });
 
