@@ -7,3 +7,5 @@ export { type InspectedServer, type InspectedTool, inspectMcp } from "./inspecti
 export { mountedServers } from "./mount.ts";
 export { chunksOf, discard, type JsonText, serialize } from "./protocol/json.ts";
 export type { McpServer } from "./server/server.ts";
+export { variableFor } from "./transport/environment.ts";
+export { type StdioOptions, StdioTransport } from "./transport/stdio.ts";

@@ -105,8 +105,7 @@ export function checkLogLevel(level: unknown): void {
 function controlsFor(call: RouteCall): McpCall {
   const { request } = call;
   const { progressToken, [META.capabilities]: capabilities } = request.meta;
-  // Without a session, what `logging/setLevel` said cannot be remembered.
-  const threshold = LEVELS.indexOf(request.isModern ? request.meta[META.logLevel] : "info");
+  const threshold = LEVELS.indexOf(request.isModern ? request.meta[META.logLevel] : request.peer.logLevel ?? "info");
   // A route that runs only to admit a subscriber must not send anything on their stream.
   const maySend = request.message.method !== "subscriptions/listen";
   // Only the answers that the route asks for are carried into the next round.

@@ -13,6 +13,8 @@ export interface Peer {
 
   /** The protocol version of a request that does not name its own. The default is the oldest. */
   readonly version?: string;
+  /** The level that a legacy client has set, where the transport can remember it. The default is `info`. */
+  readonly logLevel?: unknown;
   /** True while the transport can answer with an `HttpError`, such as a 401. Only then does `handle` throw one. */
   readonly canRefuse?: boolean;
   /** Matches the headers of `context` that are about the message. Authentication does not see them. */

@@ -1,13 +1,19 @@
 import { Buffer } from "node:buffer";
+import type { MaybePromise } from "../../util/mod.ts";
 import type { Peer } from "../calls/peer.ts";
 import { discard, type LongString, serialize } from "../protocol/json.ts";
-import { errorResponse, invalidRequest, isId, isObject } from "../protocol/json-rpc.ts";
+import { errorResponse, invalidRequest, isId, isObject, type JsonRpcResponse } from "../protocol/json-rpc.ts";
 import { OLDEST_VERSION } from "../protocol/versions.ts";
 import type { McpServer } from "../server/server.ts";
-import type { Answer, ResponseWriter } from "./response.ts";
+import type { Answer } from "./response.ts";
 
 /** Answers messages in turn. The responses wait in memory for the last, so past `batchBytes` the rest are refused. */
-export async function answerBatch(server: McpServer, batch: unknown[], peer: Peer & ResponseWriter): Promise<Answer> {
+export async function answerBatch(
+  server: McpServer,
+  batch: unknown[],
+  peer: Peer & { canRefuse?: boolean },
+  handle: (message: unknown) => MaybePromise<JsonRpcResponse | undefined> = (message) => server.handle(message, peer),
+): Promise<Answer> {
   const { batchBytes, batchMessages } = peer.context.settings.limits;
   const fault = faultIn(batch, peer.version, batchMessages);
   if (fault) return errorResponse(undefined, invalidRequest(fault));
@@ -19,7 +25,7 @@ export async function answerBatch(server: McpServer, batch: unknown[], peer: Pee
     for (const message of batch) {
       const response = held > batchBytes && isObject(message) && message.method !== undefined && isId(message.id)
         ? server.refuse(message, peer, invalidRequest(`${notRun} (batchBytes): send it again`))
-        : await server.handle(message, peer);
+        : await handle(message);
       if (!response) continue;
       // After an HTTP error a client sends the whole batch again, which would repeat the calls that have run.
       peer.canRefuse = false;

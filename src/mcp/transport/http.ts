@@ -1,12 +1,11 @@
 import { type AnyResponse, type Context, Deadline } from "../../core/mod.ts";
-import { essenceOf, HttpError, isOwnOrigin, JSON_TYPE, OriginList, parseJson, readText } from "../../http/mod.ts";
+import { essenceOf, HttpError, isOwnOrigin, JSON_TYPE, OriginList, readText } from "../../http/mod.ts";
 import type { MaybePromise } from "../../util/mod.ts";
 import type { Peer } from "../calls/peer.ts";
 import type { Tool } from "../catalogue/catalogue.ts";
 import {
   ERROR,
   errorResponse,
-  invalidRequest,
   isObject,
   type JsonObject,
   JsonRpcError,
@@ -18,10 +17,9 @@ import { IS_MODERN, META } from "../protocol/versions.ts";
 import type { McpServer } from "../server/server.ts";
 import { answerBatch } from "./batch.ts";
 import { withCors } from "./cors.ts";
+import { parseMessage } from "./parse.ts";
 import { type Answer, ResponseWriter } from "./response.ts";
 
-// A body lies up to four levels deep: in the message, its params, the arguments of a proxy and those of its tool.
-const MESSAGE_DEPTH = 4;
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|\[::1\])$/;
 const MESSAGE_HEADERS =
   /^(accept|content-(length|type)|transfer-encoding|mcp-(method|name|param-.*|protocol-version))$/;
@@ -91,16 +89,8 @@ export class HttpTransport {
   }
 
   #handle(text: string, peer: HttpPeer): MaybePromise<Answer> {
-    const { jsonDepth } = peer.context.settings.limits;
-    let message: unknown;
-    try {
-      message = parseJson(text, jsonDepth + MESSAGE_DEPTH, true);
-    } catch (cause) {
-      const error = cause instanceof RangeError
-        ? invalidRequest(`The message is nested deeper than the limit of ${jsonDepth} levels (jsonDepth)`)
-        : new JsonRpcError(ERROR.parse, `Cannot read the body as JSON: ${(cause as Error).message}`);
-      return errorResponse(undefined, error);
-    }
+    const message = parseMessage(text, "body", peer.context.settings.limits.jsonDepth);
+    if (message instanceof JsonRpcError) return errorResponse(undefined, message);
     return Array.isArray(message) ? answerBatch(this.server, message, peer) : this.server.handle(message, peer);
   }
 }

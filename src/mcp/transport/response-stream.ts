@@ -2,6 +2,7 @@ import type { Context } from "../../core/mod.ts";
 import { JSON_TYPE, ON_DEMAND, toBytes, toExactJson } from "../../http/mod.ts";
 import { chunksOf, discard, type JsonText } from "../protocol/json.ts";
 import type { JsonRpcNotification } from "../protocol/json-rpc.ts";
+import { Backlog } from "./backlog.ts";
 
 const EVENT_STREAM_HEADERS = {
   "content-type": "text/event-stream",
@@ -9,17 +10,13 @@ const EVENT_STREAM_HEADERS = {
   "x-accel-buffering": "no",
 };
 
-// The characters that may wait for a client before it counts as not reading.
-const MAX_BACKLOG = 256 * 1024;
 const PING = Symbol("ping");
 
 /** A streamed response: notifications as server-sent events and then the answer, or a large answer as plain JSON. */
 export class ResponseStream {
   readonly response: Response;
-  /** The events that the client has not read, by topic. A later one replaces an earlier of the same topic. */
-  readonly #waiting = new Map<unknown, string>();
+  readonly #backlog = new Backlog();
   readonly #timer: ReturnType<typeof setInterval> | undefined;
-  #backlog = 0;
   #answer: JsonText | undefined;
   #answerChunks: AsyncGenerator<string> | undefined;
   #wake: (() => void) | undefined;
@@ -33,17 +30,16 @@ export class ResponseStream {
     else context.disconnected.addEventListener("abort", () => this.#close(), { once: true });
   }
 
-  /** To bound memory, one update of a resource waits at most. A client far behind gets no logs, and the last progress. */
   notify(notification: JsonRpcNotification): void {
-    const { method, params } = notification;
-    const isBehind = this.#backlog > MAX_BACKLOG;
-    if (isBehind && method === "notifications/message") return;
-    const topic = params.uri ?? (isBehind ? params.progressToken : undefined) ?? {};
-    this.#enqueue(`event: message\ndata: ${toExactJson(notification)}\n\n`, topic);
+    if (this.#hasEnded) return;
+    this.#backlog.add(notification, `event: message\ndata: ${toExactJson(notification)}\n\n`);
+    this.#wake?.();
   }
 
   ping(): void {
-    this.#enqueue(":\n\n", PING);
+    if (this.#hasEnded) return;
+    this.#backlog.put(PING, ":\n\n");
+    this.#wake?.();
   }
 
   /** Sends the answer, after all that is waiting. */
@@ -57,13 +53,8 @@ export class ResponseStream {
     return this.response;
   }
 
-  #enqueue(text: string, topic: unknown): void {
-    if (this.#isClosed || this.#answer !== undefined) return;
-    this.#backlog += text.length - (this.#waiting.get(topic)?.length ?? 0);
-    // Deleted first, so that it goes to the back.
-    this.#waiting.delete(topic);
-    this.#waiting.set(topic, text);
-    this.#wake?.();
+  get #hasEnded(): boolean {
+    return this.#isClosed || this.#answer !== undefined;
   }
 
   async #pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
@@ -82,21 +73,18 @@ export class ResponseStream {
   }
 
   async #next(): Promise<string | undefined> {
-    while (!this.#isClosed && this.#waiting.size === 0 && this.#answer === undefined) {
+    while (!this.#hasEnded && this.#backlog.isEmpty) {
       await new Promise<void>((resolve) => this.#wake = resolve);
     }
     if (this.#isClosed) return undefined;
-    if (this.#waiting.size === 0) return (await (this.#answerChunks ??= chunksOf(this.#answer!)).next()).value;
-    const text = [...this.#waiting.values()].join("");
-    this.#waiting.clear();
-    this.#backlog = 0;
-    return text;
+    if (!this.#backlog.isEmpty) return this.#backlog.take();
+    return (await (this.#answerChunks ??= chunksOf(this.#answer!)).next()).value;
   }
 
   #close(): void {
     this.#isClosed = true;
     clearInterval(this.#timer);
-    this.#waiting.clear();
+    this.#backlog.take();
     if (this.#answer !== undefined) discard(this.#answer);
     this.#wake?.();
   }

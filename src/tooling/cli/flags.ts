@@ -11,6 +11,8 @@ const FLAGS = {
   docs: { type: "boolean" },
   file: { type: "string" },
   mcp: { type: "string" },
+  "server-json": { type: "string" },
+  stdio: { type: "string" },
   check: { type: "boolean" },
   serve: { type: "boolean" },
   dev: { type: "boolean" },
@@ -18,7 +20,9 @@ const FLAGS = {
   help: { type: "boolean", short: "h" },
 } as const;
 
-/** `mcp` is empty when it is given without a file. */
+/** These are empty when they are given without a value. */
+const VALUE_IS_OPTIONAL = ["--mcp", "--server-json", "--stdio"];
+
 export type Flags = {
   readonly [Name in keyof typeof FLAGS]?: (typeof FLAGS)[Name]["type"] extends "string" ? string : boolean;
 };
@@ -26,7 +30,7 @@ export type Flags = {
 export function parseFlags(given: readonly string[]): Flags {
   // Some task runners pass on the `--` that separates their own flags, and `parseArgs` has no optional values.
   const args = given.filter((arg) => arg !== "--")
-    .map((arg, at, all) => arg === "--mcp" && (all[at + 1] ?? "-").startsWith("-") ? "--mcp=" : arg);
+    .map((arg, at, all) => VALUE_IS_OPTIONAL.includes(arg) && (all[at + 1] ?? "-").startsWith("-") ? `${arg}=` : arg);
   const { values, tokens } = parseArgs({ args, options: FLAGS, strict: false, tokens: true });
   for (const token of tokens) {
     if (token.kind === "positional") throw new UsageError(`Cannot use "${token.value}": it belongs to no flag`);
@@ -35,21 +39,27 @@ export function parseFlags(given: readonly string[]): Flags {
     if (!Object.hasOwn(FLAGS, name)) throw new UsageError(`Cannot use "${rawName}": there is no such flag`);
     if (FLAGS[name as keyof Flags].type === "boolean") {
       if (value !== undefined) throw new UsageError(`Cannot use "${rawName}": it takes no value`);
-    } else if (name !== "mcp" && (!value || (!inlineValue && value.startsWith("-")))) {
+    } else if (!VALUE_IS_OPTIONAL.includes(rawName) && (!value || (!inlineValue && value.startsWith("-")))) {
       throw new UsageError(`Cannot use "${rawName}": it needs a value`);
     }
   }
   if (values.file && !values.docs) throw new UsageError(`Cannot use "--file": it goes with --docs`);
   if (values.serve && values.check) throw new UsageError(`Cannot use "--serve": it goes with --mcp or --docs`);
   if (values.dev) checkDevFlags(values as Flags);
+  if (values.stdio !== undefined) checkStdioFlags(values as Flags);
   return values as Flags;
 }
 
 function checkDevFlags(flags: Flags): void {
-  const command = (["routes", "health", "check"] as const).find((name) => flags[name]);
+  const command = (["routes", "health", "check", "server-json"] as const).find((name) => name in flags);
   if (command) throw new UsageError(`Cannot use "--${command}" with --dev: run it on its own`);
   if (flags.docs && !flags.file) throw new UsageError(`Cannot use "--docs" with --dev: it needs --file there`);
   if (Number(flags.workers) > 1) throw new UsageError(`Cannot use "--workers" with --dev: it serves from one process`);
+}
+
+function checkStdioFlags(flags: Flags): void {
+  const other = Object.keys(flags).find((name) => !["stdio", "mcp", "help", "version"].includes(name));
+  if (other) throw new UsageError(`Cannot use "--${other}" with --stdio: only --mcp goes with it`);
 }
 
 /** Flags override environment variables, which override the options given to `runCli`. */

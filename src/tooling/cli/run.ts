@@ -17,12 +17,13 @@ import { checkHealth } from "./health.ts";
 import { helpText } from "./help.ts";
 import { listRoutes } from "./route-list.ts";
 import { loadSourceTool } from "./source-tools.ts";
+import { divertConsole, serveStdio, takeStandardOutput } from "./stdio.ts";
 
 /** The options of `serve`, which flags and the environment override, and hooks around serving. */
 export interface CliOptions extends ServeOptions {
   /** The default is the process's own arguments. */
   readonly args?: readonly string[];
-  /** Runs once the app listens, after its URL is printed. Workers do not run it. */
+  /** Runs once the app listens, after its URL is printed. Workers do not run it, nor does `--stdio`. */
   readonly onListen?: (url: string) => unknown;
   /** Runs in each process after the last request and before it exits: the place to close a database. */
   readonly onClose?: () => unknown;
@@ -30,19 +31,29 @@ export interface CliOptions extends ServeOptions {
 
 const RULES: Rules<CliOptions> = { ...SERVE_RULES, args: is.texts, onListen: is.callback, onClose: is.callback };
 
+// An app logs while it sets itself up, before it calls `runCli`, and that would be the first thing its client reads.
+const restoreConsole = process.argv.some((arg) => /^--stdio(=|$)/.test(arg)) ? divertConsole() : () => {};
+
 /**
  * Does what the command line says. Without a command it serves, resolves once the app listens, and on SIGINT or SIGTERM
  * closes and exits with status 0. After an error that nothing caught, it logs that, closes and exits with status 1.
  * A command, such as `--routes`, ends the process when it is done. With `--dev` the program is run again in a child
- * process, and `runCli` resolves only there.
+ * process, and `runCli` resolves only there. With `--stdio` it serves MCP on standard input and output, and the URL that
+ * it resolves to is `stdio:`.
  */
 export async function runCli(app: App, options: CliOptions = {}): Promise<Server> {
+  restoreConsole();
   checkOptions("runCli", options, RULES);
   const { args = process.argv.slice(2), onListen, onClose, ...defaults } = options;
   try {
     const flags = parseFlags(args);
     if (flags.dev && !flags.help && !flags.version) {
       return await develop(app, flags, serveOptionsFor(flags, defaults), { onListen, onClose });
+    }
+    if (flags.stdio !== undefined && !flags.help && !flags.version) {
+      const write = takeStandardOutput();
+      if (flags.mcp !== undefined) await describe(app, flags.mcp);
+      return await serveStdio(app, write, { path: flags.stdio || undefined, onClose, ...defaults });
     }
     const status = await runCommands(app, flags, defaults);
     // The app may hold connections open that would keep the process alive.
@@ -64,15 +75,22 @@ async function runCommands(app: App, flags: Flags, defaults: ServeOptions): Prom
   if (flags.routes) return await print(listRoutes(app.table));
   if (flags.health) return await print(await checkHealth(flags.health));
 
-  if (flags.mcp !== undefined) {
-    const { writeDescription } = await loadSourceTool("describe", "--mcp", import.meta.url);
-    app.setDescription(await writeDescription(app, flags.mcp || undefined).catch(failedTo("write the description")));
-    // On standard error, since standard output may carry the document.
-    console.error("%s", `Wrote ${flags.mcp || "the description"}`);
-  }
+  if (flags.mcp !== undefined) await describe(app, flags.mcp);
   if (flags.docs) await writeDocs(app, flags.file);
+  if ("server-json" in flags) {
+    const file = flags["server-json"] || "server.json";
+    await (await import("./server-json.ts")).writeServerJson(app, file).catch(failedTo(`write "${file}"`));
+    console.error("%s", `Wrote ${file}`);
+  }
   if (flags.check) return await (await loadSourceTool("check", "--check", import.meta.url)).runCheck(app);
-  return !flags.serve && (flags.docs || flags.mcp !== undefined) ? 0 : undefined;
+  return !flags.serve && (flags.docs || "mcp" in flags || "server-json" in flags) ? 0 : undefined;
+}
+
+async function describe(app: App, file: string): Promise<void> {
+  const { writeDescription } = await loadSourceTool("describe", "--mcp", import.meta.url);
+  app.setDescription(await writeDescription(app, file || undefined).catch(failedTo("write the description")));
+  // On standard error, since standard output may carry the document.
+  console.error("%s", `Wrote ${file || "the description"}`);
 }
 
 async function writeDocs(app: App, file: string | undefined): Promise<void> {
