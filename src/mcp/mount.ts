@@ -41,13 +41,13 @@ const TOOL_CALLS = { name: "mcp", owner: "rateLimit of mountMcp", things: "tool 
 export function mountMcp(app: App, options: McpOptions = {}): MountedServer {
   const settings = resolveMcpSettings(options, app.version, credentialHeaders(app));
   const global = globalCatalogue(app, settings);
-  const endpoints = settings.endpoints ? endpointCatalogues(app, settings) : [];
-  return { path: global.path, ...mountAll(app, settings, [global, ...endpoints]) };
+  return { path: global.path, ...mountAll(app, settings, [global, ...global.endpoints]) };
 }
 
 /** Serves the controllers that have `@Mcp({ endpoint })`, without the global server. */
 export function mountMcpEndpoints(app: App, options: McpEndpointOptions = {}): McpEndpoints {
   const settings = resolveMcpSettings(options, app.version, credentialHeaders(app));
+  if (settings.scripts) throw new TypeError("Cannot run scripts on an endpoint: give them to mountMcp");
   return mountAll(app, settings, endpointCatalogues(app, settings));
 }
 

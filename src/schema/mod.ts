@@ -9,6 +9,8 @@ export { adopt, isOneSchema } from "./adopt.ts";
 export type { AnySchema, Checked, Infer, Integer, IsOptional, PlainSchema, StandardSchema } from "./declared.ts";
 export { ifInvalid, Invalid, Pending, settled } from "./invalid.ts";
 export { knownNames } from "./expected.ts";
+export { planWithoutNulls } from "./nulls.ts";
+export { Validator } from "./validator.ts";
 export { UNCHECKED } from "./typebox.ts";
 export { type FindUnknown, MAX_UNKNOWN, planUnknown, type UnknownField } from "./unknown.ts";
 

@@ -1,6 +1,7 @@
 import { parseIfJson } from "../http/mod.ts";
 import { stepTo } from "./invalid.ts";
-import { conditionsOf, isData, kindOf, membersOf, otherProperties, type Part, requiredIn } from "./part.ts";
+import { isData, kindOf, membersOf, type Part } from "./part.ts";
+import { Place } from "./place.ts";
 import { Shaper } from "./shape.ts";
 import type { Validator } from "./validator.ts";
 import { allSchemas } from "./walk.ts";
@@ -27,7 +28,7 @@ export function planUnknown(validator: Validator, jsonDepth: number | undefined)
   return (given, path, found) => {
     // In a list, each item has the whole depth to itself.
     const value = typeof given === "string" && jsonDepth ? parseIfJson(given, jsonDepth + 1, false) : given;
-    root.search(value !== given && isLoneItem(validator, value) ? [value] : value, [path], found);
+    search(root, value !== given && isLoneItem(validator, value) ? [value] : value, [path], found);
   };
 }
 
@@ -44,72 +45,22 @@ function isLoneItem(validator: Validator, value: unknown): boolean {
   return (members.find(takes) ?? list) === list;
 }
 
-/** The schemas that apply at one place in a value. What follows from them alone is worked out once. */
-class Place {
-  /** Those schemas with all that applies in their place. It is `undefined` if that depends on the value. */
-  readonly #fixed: Part[] | undefined;
-  readonly #inner = new Map<string | number, Place>();
-
-  constructor(private readonly validator: Validator, private readonly given: readonly Part[]) {
-    this.#fixed = this.#expand(undefined);
-  }
-
-  search(value: unknown, steps: (string | number)[], found: UnknownField[]): void {
-    const isList = Array.isArray(value);
-    if (!isList && !isData(value)) return;
-    const parts = this.#fixed ?? this.#expand(value)!;
-    if (parts.some((part) => part["~extras"]?.open)) return;
-    const tupleLength = isList ? Math.max(0, ...parts.map((part) => part.prefixItems?.length ?? 0)) : 0;
-    for (const key of isList ? value.keys() : Object.keys(value)) {
-      if (found.length >= MAX_UNKNOWN) return;
-      const place = this.#at(parts, typeof key === "number" ? Math.min(key, tupleLength) : key);
-      const inner = (value as Record<string | number, unknown>)[key];
-      if (place && typeof inner === "object") {
-        steps.push(key);
-        place.search(inner, steps, found);
-        steps.pop();
-      } else if (!place && !isList && parts.some((part) => part.properties)) {
-        const known = parts.flatMap((part) => Object.keys(part.properties ?? {}));
-        found.push({ path: steps[0] + [...steps.slice(1), key].map(stepTo).join(""), known });
-      }
+function search(here: Place, value: unknown, steps: (string | number)[], found: UnknownField[]): void {
+  const isList = Array.isArray(value);
+  if (!isList && !isData(value)) return;
+  const parts = here.partsFor(value);
+  if (parts.length === 0) return;
+  for (const key of isList ? value.keys() : Object.keys(value)) {
+    if (found.length >= MAX_UNKNOWN) return;
+    const place = here.at(parts, key);
+    const inner = (value as Record<string | number, unknown>)[key];
+    if (place && typeof inner === "object") {
+      steps.push(key);
+      search(place, inner, steps, found);
+      steps.pop();
+    } else if (!place && !isList && parts.some((part) => part.properties)) {
+      const known = parts.flatMap((part) => Object.keys(part.properties ?? {}));
+      found.push({ path: steps[0] + [...steps.slice(1), key].map(stepTo).join(""), known });
     }
   }
-
-  /** The place of a property or an item, if any schema declares it. */
-  #at(parts: Part[], key: string | number): Place | undefined {
-    let place = this.#inner.get(key);
-    if (place) return place;
-    const declares = (part: Part) => typeof key === "number" || Object.hasOwn(part.properties ?? {}, key);
-    const inner = parts.flatMap<Part>((part) => {
-      if (typeof key === "number") return part.prefixItems?.[key] ?? part.items ?? [];
-      return declares(part)
-        ? part.properties![key]
-        : otherProperties(part)?.(key) ?? (requiredIn(part).includes(key) ? {} : []);
-    });
-    if (inner.length === 0) return undefined;
-    place = new Place(this.validator, inner);
-    // A record's keys are the caller's, and so are not kept.
-    if (this.#fixed && parts.some(declares)) this.#inner.set(key, place);
-    return place;
-  }
-
-  /** Of a union, only the members that the value is meant as count. Without a value, a real choice gives `undefined`. */
-  #expand(value: unknown): Part[] | undefined {
-    const { validator } = this;
-    const parts = new Set(this.given.map(validator.resolve));
-    for (const part of parts) {
-      let inner = conditionsOf(part);
-      if (kindOf(part) === "union" && inner.filter((member) => !isScalar(member)).length > 1) {
-        if (value === undefined) return undefined;
-        inner = validator.meant(part, value);
-        if (inner.some((member) => kindOf(validator.resolve(member)) === "any" && !member.properties)) return [];
-      }
-      for (const member of inner) parts.add(validator.resolve(member));
-    }
-    return [...parts];
-  }
-}
-
-function isScalar({ type }: Part): boolean {
-  return typeof type === "string" && type !== "object" && type !== "array";
 }

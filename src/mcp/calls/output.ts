@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { essenceOf, titleOf } from "../../http/mod.ts";
 import type { Item } from "../catalogue/catalogue.ts";
-import { BLOCKS_TYPE } from "../protocol/content.ts";
+import { BLOCKS_TYPE, TEXT_TYPE } from "../protocol/content.ts";
 import type { LongString } from "../protocol/json.ts";
 import { ERROR, isObject, JsonRpcError } from "../protocol/json-rpc.ts";
 import { Spool } from "./spool.ts";
@@ -25,11 +25,10 @@ export interface Output {
 }
 
 export const SKIPPED = "The action did not run: a filter or middleware answered in its place";
-export const TEXT_TYPE =
-  /^text\/|^application\/(.*\+|x-)?(json|ndjson|jsonl|xml|yaml|toml|csv|sql|javascript|www-form-urlencoded)$/;
 
 // A long call's output goes to a file once it is larger than this.
 const MAX_IN_MEMORY = 256 * 1024;
+const PROBLEM_TYPE = "application/problem+json";
 const MAX_DETAIL = 2000;
 
 /** Collects the chunks of a response's body. `wasCut` says, after the last, whether a limit ended them. */
@@ -106,12 +105,21 @@ export function valueOf(output: Output): unknown {
   return json === undefined ? output.text : JSON.parse(json);
 }
 
+/** What the route's schemas found wrong with the call's arguments, if that is why it was refused. */
+export function issuesIn(output: Output): unknown[] | undefined {
+  if ((output.status !== 400 && output.status !== 422) || !output.contentType?.startsWith(PROBLEM_TYPE)) {
+    return undefined;
+  }
+  const { type, title: _title, status: _status, detail: _detail, issues, ...own } = Object(valueOf(output));
+  return type === "about:blank" && Array.isArray(issues) && Object.keys(own).length === 0 ? issues : undefined;
+}
+
 /** The error for a prompt, a resource or instructions whose route failed. Its message starts with the status. */
 export function failureOf(output: Output): JsonRpcError {
   output.spool?.discard();
   const { status, text } = output;
   const body = valueOf(output);
-  const isProblem = isObject(body) && output.contentType?.startsWith("application/problem+json");
+  const isProblem = isObject(body) && output.contentType?.startsWith(PROBLEM_TYPE);
   const detail = String((isProblem ? body.detail : typeof body === "string" ? body : text) ?? "").slice(0, MAX_DETAIL);
   const title = status < 300 ? SKIPPED : status < 400 ? "Redirect" : titleOf(status);
   const message = `${status} ${title}${detail && `: ${detail}`}`;

@@ -6,10 +6,10 @@ import type { Catalogue, Item } from "../catalogue/catalogue.ts";
 import type { Audience, Definitions } from "../catalogue/definitions.ts";
 import { fromText } from "../catalogue/inputs.ts";
 import type { Subscriptions } from "../catalogue/subscriptions.ts";
-import type { CardFolder } from "../config/cards.ts";
+import { CARD_EXTENSION, type CardFolder } from "../config/cards.ts";
 import type { McpSettings } from "../config/options.ts";
 import { EMPTY, type JsonObject, type JsonRpcRequest, metaOf, type Result } from "../protocol/json-rpc.ts";
-import { IS_MODERN } from "../protocol/versions.ts";
+import { IS_MODERN, META } from "../protocol/versions.ts";
 import type { Authentication } from "./authentication.ts";
 import type { Peer } from "./peer.ts";
 
@@ -35,6 +35,8 @@ export class McpRequest implements Audience {
   readonly isModern: boolean;
   /** This request as the app's observers see it, if there are any. */
   observation: Observation | undefined;
+  /** Set for a call that a script makes: the request that sent the script, whose peer has been admitted. */
+  script: McpRequest | undefined;
   #signal: AbortSignal | undefined;
 
   constructor(
@@ -56,6 +58,11 @@ export class McpRequest implements Audience {
 
   get isStrict(): boolean {
     return this.mount.pipeline.settings.strict;
+  }
+
+  /** True if the client says that it shows no cards. Before the modern protocol, only `initialize` could say so. */
+  get lacksCards(): boolean {
+    return this.isModern && !Object(this.meta[META.capabilities]).extensions?.[CARD_EXTENSION];
   }
 
   get host(): string {

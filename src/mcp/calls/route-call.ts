@@ -13,8 +13,9 @@ import { discardBody, essenceOf, HttpError, timeSlices, toBytes } from "../../ht
 import { andThen, type MaybePromise } from "../../util/mod.ts";
 import type { Item } from "../catalogue/catalogue.ts";
 import { isReadByModel, maxBytesOf } from "../catalogue/spec.ts";
+import { TEXT_TYPE } from "../protocol/content.ts";
 import type { JsonObject } from "../protocol/json-rpc.ts";
-import { isJsonType, isSuccess, type Output, readOutput, TEXT_TYPE } from "./output.ts";
+import { isJsonType, isSuccess, type Output, readOutput } from "./output.ts";
 import type { McpRequest } from "./request.ts";
 import { type Answers, openAnswers, subjectOf } from "./request-state.ts";
 
@@ -53,7 +54,7 @@ export class RouteCall implements Call {
     this.target = item.action;
     this.body = item.inputs.bodyOf(args, request.limits.jsonDepth);
     this.forwardHeaders = request.settings.forwardHeaders;
-    this.credentials = request.mount.authentication?.credentialsOf(request.peer);
+    this.credentials = request.mount.authentication?.credentialsOf((request.script ?? request).peer);
     this.#args = args;
   }
 
@@ -106,10 +107,10 @@ function review({ request, interruption, skipped }: RouteCall, output: Output): 
 async function* bodyOf(call: RouteCall, response: Response): AsyncGenerator<Uint8Array> {
   const reader = response.body?.getReader();
   if (!reader) return;
-  const { item: { kind, spec }, request: { peer, settings } } = call;
+  const { item: { kind, spec }, request: { peer, settings, script } } = call;
   const type = essenceOf(response.headers.get("content-type") ?? "");
   // JSON is read whole so that it can be shortened and stay valid. Other text for a model is cut as it is read.
-  const isCut = kind === "tool" && isReadByModel(spec) && TEXT_TYPE.test(type) && !isJsonType(type);
+  const isCut = kind === "tool" && !script && isReadByModel(spec) && TEXT_TYPE.test(type) && !isJsonType(type);
   // Not `call.signal()`: after a timeout the client is still there, and part of a body must not pass for all of it.
   // Events may never end, so they stop when the client leaves, even if that is no cancellation.
   const signals = type === "text/event-stream" ? [peer.signal, call.parent.disconnected] : [peer.signal];

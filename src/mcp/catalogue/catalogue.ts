@@ -51,10 +51,19 @@ export interface Toolbox {
   readonly instructions: Item<"instructions">[];
 }
 
-const META_TOOLS = ["list_toolboxes", "open_toolbox", "search_tools", "call_read_only", "call_tool"] as const;
+/** The tools that the server adds itself, and when it does. */
+const META_TOOLS = {
+  list_toolboxes: () => true,
+  open_toolbox: () => true,
+  search_tools: ({ search }) => search,
+  call_read_only: () => true,
+  call_tool: () => true,
+  run_read_only_script: ({ scripts }) => scripts !== undefined,
+  run_script: ({ scripts }) => scripts?.writes === true,
+} satisfies Record<string, (settings: McpSettings) => boolean>;
 
-/** The name of a tool that the server adds itself. */
-export type MetaToolName = (typeof META_TOOLS)[number];
+/** The name of one of them, without the prefix. */
+export type MetaToolName = keyof typeof META_TOOLS;
 
 /** All that one server offers. It comes from the route table alone, and has no schemas or comments yet. */
 export interface Catalogue {
@@ -67,6 +76,10 @@ export interface Catalogue {
   readonly instructions?: Item<"instructions">;
   /** Empty where every tool is listed. */
   readonly metaTools: readonly MetaToolName[];
+  /** What clients see before the name of each meta tool. */
+  readonly prefix: string;
+  /** The controllers' servers that are mounted with the global one. */
+  readonly endpoints: readonly Catalogue[];
   readonly toolboxes: ReadonlyMap<string, Toolbox>;
   readonly tools: ReadonlyMap<string, Tool>;
   readonly prompts: ReadonlyMap<string, Item<"prompt">>;
@@ -81,9 +94,11 @@ export function globalCatalogue(app: App, settings: McpSettings): Catalogue {
   const toolboxes = app.table.controllers
     .map((controller) => toolboxOf(controller, false, settings.forwardHeaders))
     .filter(({ tools, prompts }) => tools.length + prompts.length > 0);
-  const metaTools = META_TOOLS.filter((name) => settings.toolProxy && (settings.search || name !== "search_tools"));
+  const metaTools = (Object.keys(META_TOOLS) as MetaToolName[])
+    .filter((name) => settings.toolProxy && META_TOOLS[name](settings));
+  const prefix = settings.toolPrefix?.replace(/[^_-]$/, "$&_") ?? "";
   const contents = contentsOf(toolboxes);
-  const clash = metaTools.map((name) => contents.tools.get(name)).find(Boolean);
+  const clash = metaTools.map((name) => contents.tools.get(prefix + name)).find(Boolean);
   if (clash) {
     throw new TypeError(
       `Cannot serve ${placeOf(clash)} as the tool "${clash.name}": that is the server's own, ` +
@@ -91,7 +106,9 @@ export function globalCatalogue(app: App, settings: McpSettings): Catalogue {
     );
   }
   const path = formatPattern(parsePattern(settings.path));
-  return { path, name: settings.name ?? app.name, icons: settings.icons ?? [], metaTools, ...contents };
+  const { name = app.name, icons = [] } = settings;
+  const endpoints = settings.endpoints ? endpointCatalogues(app, settings) : [];
+  return { path, name, icons, metaTools, prefix, endpoints, ...contents };
 }
 
 export function endpointCatalogues(app: App, settings: McpSettings): Catalogue[] {
@@ -114,9 +131,17 @@ export function endpointCatalogues(app: App, settings: McpSettings): Catalogue[]
       controller,
       instructions,
       metaTools: [],
+      prefix: "",
+      endpoints: [],
       ...contentsOf([toolbox], instructions),
     };
   });
+}
+
+/** The meta tool that clients know by this name, if there is one. */
+export function metaToolOf({ metaTools, prefix }: Catalogue, name: string): MetaToolName | undefined {
+  const plain = name.slice(prefix.length) as MetaToolName;
+  return name.startsWith(prefix) && metaTools.includes(plain) ? plain : undefined;
 }
 
 export function isListed({ metaTools }: Catalogue, tool: Tool): boolean {
@@ -143,7 +168,11 @@ function toolboxOf(controller: ControllerInfo, forEndpoint: boolean, forwardHead
 
   for (const [method, actions] of Map.groupBy(controller.actions, (action) => action.name)) {
     settingUp(className, method, () => {
-      const spec = { ...defaults, ...checkedSpec(specOf(actions[0]), "method") };
+      const own = checkedSpec(specOf(actions[0]), "method");
+      const spec = { ...defaults, ...own, ...defaults.meta && { meta: { ...defaults.meta, ...own.meta } } };
+      if (own.summary !== undefined && spec.ui === undefined) {
+        throw new TypeError(`"summary" stands for what a card shows: add "ui"`);
+      }
       if (endpoint === undefined && actions.some((action) => roleOf(action) === "instructions")) {
         throw new TypeError("only an endpoint has @Instructions: give the class @Mcp({ endpoint: true })");
       }

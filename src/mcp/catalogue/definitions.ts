@@ -1,11 +1,12 @@
 import type MiniSearch from "minisearch";
 import { type ControllerInfo, describedMethod, type Description } from "../../core/mod.ts";
-import { type JsonSchema, propertiesOf, requiredOf } from "../../schema/mod.ts";
+import { type JsonSchema, propertiesOf, requiredOf, Validator } from "../../schema/mod.ts";
 import type { CardFolder } from "../config/cards.ts";
 import type { IconSpec } from "../config/decorators.ts";
 import { OLDEST_VERSION } from "../protocol/versions.ts";
 import type { Item, Resource, Tool } from "./catalogue.ts";
 import { inputSchemaOf, outputSchemaOf } from "./schemas.ts";
+import { type Signature, Signatures } from "./signatures.ts";
 
 const CALL_DIRECTLY = "Call this tool directly to show its card to the user. The proxy gives only its data.";
 
@@ -21,6 +22,12 @@ export class Definitions {
   readonly inputSchema: (item: Item) => JsonSchema;
   /** `undefined` unless `outputSchemas` is on and the return type is known. */
   readonly outputSchema: (tool: Tool) => JsonSchema | undefined;
+  /** Checks an envelope against that schema, as a client would. */
+  readonly outputCheck: (tool: Tool) => ((envelope: unknown) => boolean) | undefined;
+  /** The tool in TypeScript, as a script calls it. */
+  readonly signature: (tool: Tool) => Signature;
+  /** Its name and arguments alone. */
+  readonly usage: (tool: Tool) => string;
   /** Made at the first `search_tools`. */
   searchIndex: Promise<MiniSearch> | undefined;
   readonly #cards: CardFolder | undefined;
@@ -34,6 +41,16 @@ export class Definitions {
     this.#cards = cards;
     this.inputSchema = remembered((item) => inputSchemaOf(item, description, strict));
     this.outputSchema = remembered((tool) => hasOutputSchemas ? outputSchemaOf(tool, description) : undefined);
+    this.outputCheck = remembered((tool) => {
+      const schema = this.outputSchema(tool);
+      return schema && new Validator(schema, true).test(schema);
+    });
+    const signatures = new Signatures(description);
+    this.signature = remembered((tool) => {
+      const notes = [!tool.hints.readOnlyHint && "@writes", showsCard(tool) && "Call it directly to show its card."];
+      return signatures.of(tool, this.inputSchema(tool), [this.textOf(tool), ...notes].filter(Boolean).join(" "));
+    });
+    this.usage = remembered((tool) => signatures.usageOf(tool, this.inputSchema(tool)));
   }
 
   /** The method's doc comment. A tool without one has its route, since some clients refuse it otherwise. */
@@ -56,22 +73,21 @@ export class Definitions {
       inputSchema: this.inputSchema(tool),
       outputSchema: audience.version === OLDEST_VERSION ? undefined : this.outputSchema(tool),
       annotations: { title: tool.spec.title, ...tool.hints },
-      _meta: this.#uiMeta(tool),
+      _meta: this.#meta(tool),
     });
   }
 
   /** A tool as `open_toolbox` and `search_tools` show it to a model. */
-  toolboxEntry(tool: Tool): object {
+  toolboxEntry(tool: Tool, prefix: string): object {
     return {
       name: tool.name,
       title: tool.spec.title,
       description: this.textOf(tool),
       inputSchema: this.inputSchema(tool),
       annotations: tool.hints,
-      proxy: tool.hints.readOnlyHint ? "call_read_only" : "call_tool",
-      // A host shows only the card of the tool that it called, which would be the proxy.
-      note: tool.isRoot && tool.spec.ui !== undefined ? CALL_DIRECTLY : undefined,
-      _meta: this.#uiMeta(tool),
+      proxy: prefix + (tool.hints.readOnlyHint ? "call_read_only" : "call_tool"),
+      note: showsCard(tool) ? CALL_DIRECTLY : undefined,
+      _meta: this.#meta(tool),
     };
   }
 
@@ -101,18 +117,24 @@ export class Definitions {
     });
   }
 
-  #uiMeta(tool: Tool): object | undefined {
-    const { ui, visibility } = tool.spec;
+  #meta(tool: Tool): object | undefined {
+    const { ui, visibility, meta } = tool.spec;
     const resourceUri = ui === undefined ? undefined : this.#cards!.card(ui).uri;
-    const meta = { resourceUri, visibility: visibility && [visibility === "card" ? "app" : "model"] };
+    const forHost = { resourceUri, visibility: visibility && [visibility === "card" ? "app" : "model"] };
+    if (!resourceUri && !visibility) return meta;
     // Older hosts read the flat key.
-    return resourceUri || visibility ? { ui: meta, "ui/resourceUri": resourceUri } : undefined;
+    return { ...meta, ui: { ...meta?.ui as object, ...forHost }, "ui/resourceUri": resourceUri };
   }
 
   #common(item: Item, audience: Audience): object {
     const { name, spec: { title }, icons } = item;
     return { name, title, description: this.textOf(item), icons: this.icons(icons, audience) };
   }
+}
+
+/** A host shows only the card of the tool that it called, which it knows from the list. */
+function showsCard({ isRoot, spec }: Tool): boolean {
+  return isRoot && spec.ui !== undefined;
 }
 
 function remembered<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {

@@ -1,6 +1,13 @@
 import { type ActionInfo, CALL_ACCEPT, type Context, type ParamInfo, Text } from "../../core/mod.ts";
 import { decodeSegment, JSON_TYPE, parseIfJson, splitList } from "../../http/mod.ts";
-import { type FindUnknown, planUnknown, schemaOf, type TSchema, type UnknownField } from "../../schema/mod.ts";
+import {
+  type FindUnknown,
+  planUnknown,
+  planWithoutNulls,
+  schemaOf,
+  type TSchema,
+  type UnknownField,
+} from "../../schema/mod.ts";
 import type { JsonObject } from "../protocol/json-rpc.ts";
 import { isPortableName, portableName } from "./names.ts";
 
@@ -16,6 +23,7 @@ export class Inputs {
   /** Those names, and `body` if the action has one. */
   readonly keys: ReadonlySet<string>;
   readonly #action: ActionInfo;
+  #withoutNulls: Map<TSchema, (value: unknown) => unknown> | undefined;
   #structured: { name: string; find: FindUnknown }[] | undefined;
 
   /** `bound` names the path params that the endpoint's URL supplies. */
@@ -41,7 +49,10 @@ export class Inputs {
 
   valueOf(input: ParamInfo, args: JsonObject, caller: Context): unknown {
     const name = this.names.get(input);
-    if (name !== undefined) return Object.hasOwn(args, name) ? args[name] : undefined;
+    if (name !== undefined) {
+      const value = Object.hasOwn(args, name) ? args[name] : undefined;
+      return input.options.convert ? value : this.#dropNulls(input.schema, value);
+    }
     if (input.in === "header") {
       const header = input.name.toLowerCase();
       return CALL_HEADERS.get(header) ?? caller.header(header) ?? undefined;
@@ -70,7 +81,16 @@ export class Inputs {
     if (body === null) {
       return schemaOf(schema).kinds.some((kind) => kind === "null" || kind === "any") ? null : undefined;
     }
-    return typeof body !== "string" || takesText(schema) ? body : parseIfJson(body, jsonDepth, true);
+    const isParsed = typeof body !== "string" || takesText(schema);
+    return this.#dropNulls(schema, isParsed ? body : parseIfJson(body, jsonDepth, true));
+  }
+
+  /** Models send `null` for an optional field too. */
+  #dropNulls(schema: TSchema, value: unknown): unknown {
+    if (typeof value !== "object" || value === null) return value;
+    const plans = this.#withoutNulls ??= new Map();
+    if (!plans.has(schema)) plans.set(schema, planWithoutNulls(schemaOf(schema).validator));
+    return plans.get(schema)(value);
   }
 }
 

@@ -59,6 +59,7 @@ export function outputSchemaOf({ action }: Item, description: Description): Json
     status: { type: "integer" },
     headers: { type: "object", additionalProperties: { type: "string" } },
     truncated: { type: "boolean" },
+    rawBody: { description: "In place of a body that does not fit its schema" },
   };
   return body && objectSchema({ ...envelope, body }, ["status"], definitions);
 }
@@ -76,8 +77,10 @@ export function objectSchema(
   };
 }
 
-function paramSchema({ schema, options }: ParamInfo, definitions: Record<string, JsonSchema>): JsonSchema {
+export function paramSchema({ schema, options }: ParamInfo, definitions: Record<string, JsonSchema>): JsonSchema {
   // The schema of a param with `convert` is about what comes out of that function, and text goes in.
-  if (options.convert) return { type: "string", ...pick(schemaOf(schema).jsonSchema(), ["description"]) };
+  if (options.convert) {
+    return { type: "string", ...pick(schemaOf(schema).jsonSchema(), ["description", "x-mcp-header"]) };
+  }
   return portableSchema(schema, definitions);
 }

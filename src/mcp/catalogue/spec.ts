@@ -1,6 +1,7 @@
 import type { Verb } from "../../core/mod.ts";
 import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import type { Behaviour, McpSpec } from "../config/decorators.ts";
+import { isObject } from "../protocol/json-rpc.ts";
 import { isPortableName } from "./names.ts";
 
 /** A tool's `annotations`. */
@@ -34,6 +35,8 @@ const COMMON_RULES: Rules<Omit<McpSpec, "endpoint" | "resource" | "subscribe">> 
   behaviour: is.anything,
   visibility: is.anything,
   ui: is.text,
+  summary: is.either(is.text, is.callback),
+  meta: is.object,
   mimeType: is.text,
   cacheTtl: is.anything,
   longRunning: is.flag,
@@ -64,7 +67,22 @@ export function checkedSpec(spec: McpSpec, place: "class" | "method"): McpSpec {
   if (!(maxBytes >= 1)) throw new RangeError(`maxBytes is ${maxBytes}: give a number above 0`);
   if (spec.subscribe && spec.resource === undefined) throw new TypeError(`"subscribe" needs a "resource": add its URI`);
   if (behaviour) checkBehaviour(behaviour);
+  if (spec.meta) checkMeta(spec.meta);
   return spec;
+}
+
+function checkMeta(meta: Readonly<Record<string, unknown>>): void {
+  const { ui = {} } = meta;
+  if (!isObject(ui) || "resourceUri" in ui || "visibility" in ui || "ui/resourceUri" in meta) {
+    throw new TypeError(
+      `"meta" cannot name the tool's card or say who calls it: use the options "ui" and "visibility"`,
+    );
+  }
+  try {
+    JSON.stringify(meta);
+  } catch (cause) {
+    throw new TypeError(`"meta" must be JSON: ${(cause as Error).message}`, { cause });
+  }
 }
 
 function checkBehaviour(behaviour: readonly Behaviour[]): void {

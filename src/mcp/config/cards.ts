@@ -29,6 +29,7 @@ export interface Card {
   readonly meta: UiMeta | undefined;
 }
 
+export const CARD_EXTENSION = "io.modelcontextprotocol/ui";
 export const CARD_TYPE = "text/html;profile=mcp-app";
 const CSP_LISTS = ["connectDomains", "resourceDomains", "frameDomains", "baseUriDomains"];
 

@@ -29,6 +29,10 @@ export interface McpSpec {
   readonly visibility?: "card" | "model";
   /** The path under `uiBase` of the card that shows the result. */
   readonly ui?: string;
+  /** What the model reads in place of a body that the card shows. A function gets that body, as JSON. */
+  readonly summary?: string | ((body: never) => string);
+  /** Adds to the tool's `_meta`. A method's keys go over its class's. */
+  readonly meta?: Readonly<Record<string, unknown>>;
   /** Makes a GET route a resource too, at a URI or a template such as `app://rooms/{id}{?q}`. */
   readonly resource?: string;
   /** The resource's media type. The default is the response's. */

@@ -3,6 +3,7 @@ import type { LimitOptions } from "../../rate-limit/mod.ts";
 import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import type { UiMeta } from "./cards.ts";
 import type { IconSpec } from "./decorators.ts";
+import type { Sandbox } from "./sandbox.ts";
 
 /** The OAuth protected-resource document of RFC 9728. */
 export interface ResourceMetadata {
@@ -82,6 +83,10 @@ export interface McpOptions extends McpEndpointOptions {
   readonly endpoints?: boolean;
   /** The default is the app's. */
   readonly name?: string;
+  /** A sentence on what the server is for, which models read in its tool list. */
+  readonly description?: string;
+  /** Goes before the names of the server's own tools: `rooms` gives `rooms_open_toolbox`. */
+  readonly toolPrefix?: string;
   /** The server's icons. */
   readonly icons?: readonly IconSpec[];
   /** A string replaces the text on how to use toolboxes, and a function gets that text to build on. */
@@ -92,6 +97,8 @@ export interface McpOptions extends McpEndpointOptions {
   readonly search?: boolean;
   /** Lets a proxied call name the fields of the body that it wants back. */
   readonly select?: boolean;
+  /** Lets a model call many tools from one script. Give it `sandbox()` of `@oribi/oribi/mcp/scripts`. */
+  readonly scripts?: Sandbox;
 }
 
 const DEFAULTS = {
@@ -123,16 +130,24 @@ const CREDENTIALS = ["Set-Cookie*", "Cookie", "Authorization", "Authentication-I
 
 // A timer with a longer delay fires at once.
 const LONGEST_TIMER = 2 ** 31 - 1;
+// With the longest of the server's own tools, a name then stays within 64 characters.
+const PREFIX = /^[\w-]{0,40}$/;
 const RULES: Rules<McpOptions> = {
   path: is.text,
   endpoints: is.flag,
   name: is.text,
   version: is.text,
+  description: is.text,
+  toolPrefix: {
+    wanted: 'up to 40 letters, digits, "_" and "-"',
+    test: (it) => is.text.test(it) && PREFIX.test(`${it}`),
+  },
   icons: is.list,
   instructions: is.either(is.text, is.callback),
   toolProxy: is.flag,
   search: is.flag,
   select: is.flag,
+  scripts: { wanted: 'sandbox() of "@oribi/oribi/mcp/scripts"', test: (it) => is.callback.test(Object(it).run) },
   outputSchemas: is.flag,
   visible: is.callback,
   forwardHeaders: is.texts,
@@ -174,6 +189,9 @@ export function resolveMcpSettings(
   if (unfit !== undefined) throw new TypeError(`Cannot use "${unfit}" in forwardHeaders: give a header's whole name`);
   if (!settings.toolProxy && (settings.search || settings.select)) {
     throw new TypeError("Cannot use search or select with toolProxy off: they are part of the toolbox tools");
+  }
+  if (!settings.toolProxy && (settings.scripts || settings.toolPrefix)) {
+    throw new TypeError("Cannot use scripts or toolPrefix with toolProxy off: they are part of the toolbox tools");
   }
   if (settings.authProbe !== undefined && !settings.authProbe.startsWith("/")) {
     throw new TypeError(`Cannot use "${settings.authProbe}" as authProbe: give the path of a GET route, such as "/me"`);

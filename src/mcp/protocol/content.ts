@@ -32,6 +32,9 @@ export interface PromptMessage {
   readonly content: ContentBlock | string;
 }
 
+export const TEXT_TYPE =
+  /^text\/|^application\/(.*\+|x-)?(json|ndjson|jsonl|xml|yaml|toml|csv|sql|javascript|www-form-urlencoded)$/;
+
 // Marks a response from `content`. Unlike a subclass, a media type survives when middleware copies the response.
 export const BLOCKS_TYPE = "application/vnd.oribi.content+json";
 

@@ -4,10 +4,10 @@ import type { McpRequest } from "../calls/request.ts";
 import { callRoute } from "../calls/route-call.ts";
 import type { Item } from "../catalogue/catalogue.ts";
 import type { Definitions } from "../catalogue/definitions.ts";
-import { CARD_TYPE } from "../config/cards.ts";
+import { CARD_EXTENSION, CARD_TYPE } from "../config/cards.ts";
 import { EMPTY, type Result, stringParam } from "../protocol/json-rpc.ts";
 import { LEGACY_VERSIONS, META, PROTOCOL_VERSIONS } from "../protocol/versions.ts";
-import { toolboxInstructions } from "../tools/list.ts";
+import { toolboxInstructions } from "../tools/meta.ts";
 
 export async function initialize(request: McpRequest): Promise<Result> {
   const wanted = stringParam(request.params, "protocolVersion");
@@ -23,11 +23,18 @@ export async function discover(request: McpRequest): Promise<Result> {
 
 /** What the server says of itself, in either protocol. */
 async function introduce(request: McpRequest): Promise<Result> {
-  const { name, title, icons } = request.catalogue;
+  const { name, title, icons, controller } = request.catalogue;
+  const { version, description } = request.settings;
   const definitions = await request.mount.definitions();
   return {
     capabilities: capabilitiesOf(request),
-    serverInfo: { name, version: request.settings.version, title, icons: definitions.icons(icons, request) },
+    serverInfo: {
+      name,
+      version,
+      title,
+      description: controller ? undefined : description,
+      icons: definitions.icons(icons, request),
+    },
     instructions: await instructionsOf(request, definitions) || undefined,
   };
 }
@@ -42,7 +49,7 @@ function capabilitiesOf({ catalogue: { tools, prompts, resources }, isModern }: 
     ...prompts.size > 0 && { prompts: {} },
     ...(resources.length > 0 || hasCards) && { resources: subscribe ? { subscribe } : {} },
     ...(prompts.size > 0 || resources.length > 0) && { completions: {} },
-    ...hasCards && { extensions: { "io.modelcontextprotocol/ui": { mimeTypes: [CARD_TYPE] } } },
+    ...hasCards && { extensions: { [CARD_EXTENSION]: { mimeTypes: [CARD_TYPE] } } },
   };
 }
 
@@ -50,7 +57,7 @@ function instructionsOf(request: McpRequest, definitions: Definitions): Promise<
   const { controller, instructions: method, metaTools } = request.catalogue;
   if (method) return runInstructions(request, method);
   if (controller) return definitions.classText(controller);
-  const usual = metaTools.length > 0 ? toolboxInstructions(request.settings) : "";
+  const usual = metaTools.length > 0 ? toolboxInstructions(request.catalogue, request.settings) : "";
   const { instructions = usual } = request.settings;
   return typeof instructions === "function" ? instructions(usual) : instructions;
 }

@@ -15,6 +15,7 @@ import {
 } from "../protocol/json-rpc.ts";
 import { IS_MODERN, META, OLDEST_VERSION } from "../protocol/versions.ts";
 import { wantedTool } from "../tools/call.ts";
+import { headerArguments } from "../tools/observe.ts";
 import { bestMatch } from "./resources.ts";
 
 type Answer = MaybePromise<JsonRpcResponse> | undefined;
@@ -110,12 +111,6 @@ function wantedResource({ resources }: Catalogue, uri: string): Wanted {
   const match = bestMatch(resources, uri, { pathParams: {}, fromText: (_input, text) => text });
   const route = match?.resource.template.text;
   return { kind: "resource", target: uri, operation: route, route, item: match?.resource, args: match?.variables };
-}
-
-/** Every name under which a client might send a header's value, rightly or not. */
-function headerArguments(item: Item | undefined): string[] {
-  const inputs = item?.action.inputs.filter((input) => input.in === "header") ?? [];
-  return inputs.flatMap((input) => [input.key, input.name, item!.inputs.names.get(input) ?? input.name]);
 }
 
 /** The route's status, or the nearest one for a message that failed elsewhere. */

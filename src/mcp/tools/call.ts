@@ -1,9 +1,17 @@
 import { HttpError, parseIfJson } from "../../http/mod.ts";
 import type { UnknownField } from "../../schema/mod.ts";
 import { andThen, type MaybePromise } from "../../util/mod.ts";
+import { issuesIn, type Output } from "../calls/output.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { callRoute } from "../calls/route-call.ts";
-import { type Catalogue, isForModel, isListed, type MetaToolName, type Tool } from "../catalogue/catalogue.ts";
+import {
+  type Catalogue,
+  isForModel,
+  isListed,
+  type MetaToolName,
+  metaToolOf,
+  type Tool,
+} from "../catalogue/catalogue.ts";
 import {
   EMPTY,
   invalidParams,
@@ -16,7 +24,8 @@ import {
 import type { ToolResult } from "../protocol/json.ts";
 import { nearestNames, suggesting } from "./nearest.ts";
 import { note, UNKNOWN_NAME, WRONG_PROXY } from "./observe.ts";
-import { errorResult, toolResult } from "./result.ts";
+import { errorResult, misuseResult, type Shaping, toolResult } from "./result.ts";
+import { runScript } from "./script.ts";
 import { searchTools } from "./search.ts";
 import { listToolboxes, openToolbox } from "./toolboxes.ts";
 import { faultInNames, listed, refusalOf, unknownIn, unknownNames } from "./unknown.ts";
@@ -33,11 +42,14 @@ interface ViaProxy {
 const MAX_SELECTED = 100;
 const MAX_FIELD_LENGTH = 200;
 
-const FINDERS = { list_toolboxes: listToolboxes, open_toolbox: openToolbox, search_tools: searchTools };
-const FINDER_ARGUMENTS = {
-  list_toolboxes: new Set<string>(),
-  open_toolbox: new Set(["name", "cursor"]),
-  search_tools: new Set(["query"]),
+type OwnTool = Exclude<MetaToolName, "call_read_only" | "call_tool">;
+
+const OWN_TOOLS: Record<OwnTool, [run: (request: McpRequest, args: JsonObject) => Promise<Result>, ...string[]]> = {
+  list_toolboxes: [listToolboxes],
+  open_toolbox: [openToolbox, "name", "cursor"],
+  search_tools: [searchTools, "query"],
+  run_read_only_script: [(request, args) => runScript(request, args, true), "code"],
+  run_script: [(request, args) => runScript(request, args, false), "code"],
 };
 const PROXY_ARGUMENTS = new Set(["name", "arguments"]);
 const PROXY_ARGUMENTS_WITH_SELECT = new Set([...PROXY_ARGUMENTS, "select"]);
@@ -55,22 +67,31 @@ export function callTool(request: McpRequest): MaybePromise<Result> {
 }
 
 function dispatch(request: McpRequest): MaybePromise<Result> {
-  const name = stringParam(request.params, "name") as MetaToolName;
+  const name = stringParam(request.params, "name");
   const args = parseLoosely(request, request.params.arguments) ?? EMPTY;
   if (!isObject(args)) throw invalidParams('Expected "arguments" to be an object');
-  const { tools, metaTools } = request.catalogue;
-  if (tools.has(name) || !metaTools.includes(name)) return runTool(request, name, args);
-  if (name === "call_read_only" || name === "call_tool") return callByProxy(request, args, name === "call_read_only");
-  const unknown = unknownNames(args, FINDER_ARGUMENTS[name]);
-  if (unknown.length > 0 && request.isStrict) return errorResult(refusalOf(unknown));
-  return andThen<Result, Result>(FINDERS[name](request, args), (result) => {
-    const notice = unknown.length > 0 && { type: "text", text: JSON.stringify({ ignored: listed(unknown) }) };
-    return notice ? { ...result, content: [...(result as ToolResult).content, notice] } : result;
-  });
+  const meta = metaToolOf(request.catalogue, name);
+  if (!meta) return runTool(request, name, args);
+  return isProxy(meta) ? callByProxy(request, args, meta === "call_read_only") : runOwnTool(request, meta, args);
+}
+
+function isProxy(name: MetaToolName | undefined): name is "call_read_only" | "call_tool" {
+  return name === "call_read_only" || name === "call_tool";
+}
+
+async function runOwnTool(request: McpRequest, name: OwnTool, args: JsonObject): Promise<Result> {
+  const [run, ...known] = OWN_TOOLS[name];
+  if (request.settings.scripts && (name === "open_toolbox" || name === "search_tools")) known.push("schemas");
+  const unknown = unknownNames(args, new Set(known));
+  if (unknown.length === 0) return await run(request, args);
+  if (request.isStrict || known.includes("code")) return errorResult(refusalOf(unknown));
+  const result = await run(request, args);
+  const notice = { type: "text", text: JSON.stringify({ ignored: listed(unknown) }) };
+  return { ...result, content: [...(result as ToolResult).content, notice] };
 }
 
 /** The tool that a call is really for, which behind a proxy is not the one that it names. It checks nothing. */
-export function wantedTool({ tools, metaTools }: Catalogue, name: string, given: unknown, jsonDepth: number): {
+export function wantedTool(catalogue: Catalogue, name: string, given: unknown, jsonDepth: number): {
   target: string;
   operation: string | undefined;
   item: Tool | undefined;
@@ -79,12 +100,12 @@ export function wantedTool({ tools, metaTools }: Catalogue, name: string, given:
 } {
   const limits = { limits: { jsonDepth } };
   const args = parseLoosely(limits, given) ?? EMPTY;
-  const item = tools.get(name);
-  const isOwn = !item && metaTools.includes(name as MetaToolName);
-  if (!isOwn || name in FINDERS || !isObject(args) || typeof args.name !== "string") {
-    return { target: name, operation: item || isOwn ? name : undefined, item, args };
+  const item = catalogue.tools.get(name);
+  const meta = metaToolOf(catalogue, name);
+  if (!isProxy(meta) || !isObject(args) || typeof args.name !== "string") {
+    return { target: name, operation: item || meta ? name : undefined, item, args };
   }
-  const real = tools.get(args.name);
+  const real = catalogue.tools.get(args.name);
   const inner = parseLoosely(limits, args.arguments) ?? EMPTY;
   return { target: args.name, operation: real?.name, item: real, args: inner, proxy: name };
 }
@@ -92,7 +113,7 @@ export function wantedTool({ tools, metaTools }: Catalogue, name: string, given:
 function callByProxy(request: McpRequest, given: JsonObject, readsOnly: boolean): MaybePromise<Result> {
   const { name } = given;
   if (typeof name !== "string") {
-    return errorResult('Expected "name" to be the name of a tool, as open_toolbox gives it');
+    return errorResult(`Expected "name" to be the name of a tool, as ${request.catalogue.prefix}open_toolbox gives it`);
   }
   // Ignoring misplaced arguments could turn a call about one thing into a call about all.
   const stray = given.arguments === undefined && Object.keys(given).find((key) => key !== "name" && key !== "select");
@@ -112,44 +133,62 @@ function runTool(request: McpRequest, name: string, args: JsonObject, proxy?: Vi
   const { catalogue, settings, mount } = request;
   return andThen(request.ifVisible(catalogue.tools.get(name)), (tool) => {
     if (!tool) return refuseUnknown(request, name, proxy);
-    if (!proxy && request.isModern) request.peer.checkArguments?.(tool, args, isListed(catalogue, tool));
+    if (!proxy && request.isModern && tool.paramHeaders.length > 0) checkParamHeaders(request, tool, args);
+    const misuse = proxy && faultInProxy(catalogue, tool, proxy);
+    if (misuse) {
+      note(request, WRONG_PROXY);
+      return errorResult(misuse);
+    }
     const unknown = unknownIn(request, tool, args, proxy?.unknown);
-    const misuse = proxy && faultInProxy(tool, proxy);
-    if (misuse) note(request, WRONG_PROXY);
-    const fault = misuse ?? (unknown && faultInNames(request, tool, args, unknown));
-    if (fault) return errorResult(fault);
-    const run = (hasSchema: boolean) =>
-      andThen(callRoute(request, tool, args), (output) => {
+    const fault = unknown && faultInNames(request, tool, args, unknown);
+    if (fault) return mount.definitions().then((definitions) => misuseResult(request, fault, definitions.usage(tool)));
+    const run = (fits: Shaping["fits"]) =>
+      andThen<Output, Result>(callRoute(request, tool, args), (output) => {
         // A stream that fails gives another status than the one that it began with.
         if (output.status >= 500) note(request, { status: output.status });
         // A schema that forbids a field has refused it, and not ignored it.
         const ignored = unknown && output.status !== 400 ? listed(unknown) : undefined;
-        return toolResult(request, tool, output, hasSchema, proxy?.select, ignored);
+        const shaping = { fits, select: proxy?.select, ignored, isProxied: proxy !== undefined };
+        const issues = request.isStrict && issuesIn(output);
+        if (!issues) return toolResult(request, tool, output, shaping);
+        return mount.definitions().then((definitions) => {
+          const text = JSON.stringify({ issues });
+          return toolResult(request, tool, { ...output, text }, { ...shaping, signature: definitions.usage(tool) });
+        });
       });
-    if (!settings.outputSchemas) return run(false);
-    return mount.definitions().then((definitions) => run(definitions.outputSchema(tool) !== undefined));
+    // The schema is about the whole body, and not about some fields of it.
+    if (!settings.outputSchemas || proxy?.select?.length) return run(undefined);
+    return mount.definitions().then((definitions) => run(definitions.outputCheck(tool)));
   });
+}
+
+/** An object that is sent as JSON in a string must not carry a value past the gateway unseen. */
+function checkParamHeaders(request: McpRequest, tool: Tool, args: JsonObject): void {
+  const holders = tool.paramHeaders.filter(({ path }) => path.length > 1).map(({ path }) => path[0]);
+  const parsed = Object.fromEntries(holders.map((name) => [name, parseLoosely(request, args[name])]));
+  const given = Object.fromEntries(Object.entries({ ...args, ...parsed }).filter(([, value]) => value !== undefined));
+  request.peer.checkArguments?.(tool, given, isListed(request.catalogue, tool));
 }
 
 /** Through `call_tool`, an unknown name is a tool error for the model to read, as `call_tool` itself was found. */
 async function refuseUnknown(request: McpRequest, name: string, proxy: ViaProxy | undefined): Promise<Result> {
-  const { tools, metaTools } = request.catalogue;
-  if (metaTools.includes(name as MetaToolName)) {
+  const { tools, metaTools, prefix } = request.catalogue;
+  if (metaToolOf(request.catalogue, name)) {
     note(request, WRONG_PROXY);
     return errorResult(`Call "${name}" directly, not through a proxy`);
   }
   note(request, UNKNOWN_NAME);
   const known = await request.visibleAmong(tools.values().filter(isForModel));
-  const nearest = nearestNames(name, proxy ? known : [...known, ...metaTools.map((name) => ({ name }))]);
+  const nearest = nearestNames(name, proxy ? known : [...known, ...metaTools.map((name) => ({ name: prefix + name }))]);
   const message = suggesting(`Unknown tool ${quoted(name)}`, nearest);
   if (proxy) return errorResult(message);
   throw invalidParams(message, { nearest });
 }
 
-function faultInProxy(tool: Tool, { readsOnly }: ViaProxy): string | undefined {
+function faultInProxy({ prefix }: Catalogue, tool: Tool, { readsOnly }: ViaProxy): string | undefined {
   if (!isForModel(tool)) return `Cannot call "${tool.name}" through a proxy: it is for cards alone`;
   if (!readsOnly || tool.hints.readOnlyHint) return undefined;
-  return `Cannot call "${tool.name}" with call_read_only: it may change things, so use call_tool`;
+  return `Cannot call "${tool.name}" with ${prefix}call_read_only: it may change things, so use ${prefix}call_tool`;
 }
 
 /** Models often send an object or a list as JSON in a string, and `null` or `""` for one that they leave out. */

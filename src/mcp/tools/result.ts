@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { essenceOf, parseJson, toExactJson } from "../../http/mod.ts";
-import { jsonOf, type Output, SKIPPED } from "../calls/output.ts";
+import { isSuccess, jsonOf, type Output, SKIPPED } from "../calls/output.ts";
 import type { McpRequest } from "../calls/request.ts";
 import type { Tool } from "../catalogue/catalogue.ts";
 import { isReadByModel, maxBytesOf } from "../catalogue/spec.ts";
@@ -13,19 +13,26 @@ import { cutTexts, shorten } from "./shorten.ts";
 
 type Head = { readonly status: number; readonly headers: object | undefined; readonly ignored?: string };
 
-/**
- * Puts a route's output into the envelope `{ status, headers, body }`, which is sent as text and as `structuredContent`.
- * With `hasSchema`, the latter must fit the tool's `outputSchema`, and so leaves out a body that would not. `ignored` names
- * the input that the route did not get.
- */
-export function toolResult(
-  request: McpRequest,
-  tool: Tool,
-  output: Output,
-  hasSchema: boolean,
-  select: readonly string[] | undefined,
-  ignored: string | undefined,
-): ToolResult {
+// A longer one would bury the error, and its toolbox has it.
+const MAX_SIGNATURE_LENGTH = 4000;
+
+/** What a result depends on, beside the route's output. */
+export interface Shaping {
+  /** Checks an envelope against the tool's `outputSchema`, if it has one. */
+  readonly fits: ((envelope: unknown) => boolean) | undefined;
+  /** The fields of the body to return. */
+  readonly select: readonly string[] | undefined;
+  /** Names the input that the route did not get. */
+  readonly ignored: string | undefined;
+  readonly isProxied: boolean;
+  /** What the tool takes, for a call whose arguments were refused. */
+  readonly signature?: string;
+}
+
+/** Puts a route's output into the envelope `{ status, headers, body }`, which is sent as text and as `structuredContent`. */
+export function toolResult(request: McpRequest, tool: Tool, output: Output, shaping: Shaping): ToolResult {
+  const { fits, select, ignored, signature } = shaping;
+  const hasSchema = fits !== undefined;
   const { status, text, truncated, skipped } = output;
   const head = headOf(request, output, ignored);
   const result = (blocks: object[], structured: string | false): ToolResult => {
@@ -43,7 +50,8 @@ export function toolResult(
   if (text === null) return result([textBlock(envelope(head))], envelope(head));
 
   // `maxResultBytes` is about all that a model must read, and `maxBytes` about the route's own output.
-  const usesResultLimit = isReadByModel(tool.spec);
+  const hasCard = tool.spec.ui !== undefined && !shaping.isProxied && !request.lacksCards;
+  const usesResultLimit = isReadByModel(request.isStrict && !hasCard ? { ...tool.spec, ui: undefined } : tool.spec);
   const limit = usesResultLimit ? request.settings.maxResultBytes : maxBytesOf(tool.spec);
   if (output.contentType === BLOCKS_TYPE && !truncated) {
     const blocks = (JSON.parse(text) as ContentBlock[]).map((block) => blockFor(request.version, block));
@@ -55,28 +63,58 @@ export function toolResult(
   const json = jsonOf(output);
   const selected = json !== undefined && select?.length && status < 300 ? selectFields(json, select) : undefined;
   const body = selected?.json ?? json ?? JSON.stringify(text);
-  const whole = envelope(head, body, selected?.note ? { note: selected.note } : undefined);
+  const withBody = (body: string, tail: object | undefined, text = envelope(head, body, tail)): ToolResult => {
+    // A client refuses the whole result for a `body` that does not fit the schema.
+    const structured = !fits || fits(JSON.parse(text)) ? text : envelope(head, body, tail, "rawBody");
+    const isSummed = hasCard && tool.spec.summary !== undefined && isSuccess(output) &&
+      request.version !== OLDEST_VERSION;
+    const summary = isSummed && summaryOf(request, tool, body);
+    return result([textBlock(summary ? envelope(head, undefined, { ...tail, ...summary }) : text)], structured);
+  };
+  const notes = selected?.note ? { note: selected.note } : isBrief(request, signature) ? { signature } : undefined;
+  const whole = envelope(head, body, notes);
   // A code unit takes at most three bytes, so a short text need not be measured.
   if (!truncated && (whole.length * 3 <= limit || Buffer.byteLength(usesResultLimit ? whole : text) <= limit)) {
-    return result([textBlock(whole)], hasSchema && json === undefined ? envelope(head) : whole);
+    return withBody(body, notes, whole);
   }
 
   const tail = truncation(request, tool, limit);
   const room = usesResultLimit ? limit - Buffer.byteLength(envelope(head, "", tail)) : limit;
   // Text that was cut as it was read is within the limit already, unless the envelope counts too.
   const shorter = truncated && !usesResultLimit ? body : toExactJson(shorten(parseJson(body, Infinity, true), room));
-  const cut = envelope(head, shorter, tail);
-  return result([textBlock(cut)], hasSchema ? envelope(head, undefined, tail) : cut);
+  return withBody(shorter, tail);
+}
+
+/** What a model reads in place of the body. The route has run, so a summary that fails must not fail the call. */
+function summaryOf(request: McpRequest, { name, spec, hints }: Tool, body: string): object | undefined {
+  try {
+    const summary = typeof spec.summary === "function" ? spec.summary(JSON.parse(body) as never) : spec.summary;
+    if (typeof summary !== "string") throw new TypeError(`Cannot use the summary of "${name}": return a string`);
+    const { metaTools, prefix } = request.catalogue;
+    const way = metaTools.length > 0 && hints.readOnlyHint ? ` To read it, use ${prefix}call_read_only.` : "";
+    return { summary: shorten(summary, request.settings.maxResultBytes / 2), note: `A card shows the body.${way}` };
+  } catch (error) {
+    request.report(error);
+  }
+}
+
+/** The refusal of a call whose arguments are wrong, with what the tool takes, so that the next call is right. */
+export function misuseResult(request: McpRequest, fault: string, signature: string): ToolResult {
+  return errorResult(isBrief(request, signature) ? `${fault}\n\n${signature}` : fault);
+}
+
+function isBrief({ settings }: McpRequest, signature: string | undefined): boolean {
+  return signature !== undefined && signature.length <= Math.min(MAX_SIGNATURE_LENGTH, settings.maxResultBytes / 2);
 }
 
 /** The envelope as the text that a model reads. `body` is JSON already, and `tail` holds any members after it. */
-function envelope({ status, headers, ignored }: Head, body?: string, tail?: object): string {
+function envelope({ status, headers, ignored }: Head, body?: string, tail?: object, key = "body"): string {
   return `{"status":${status}${headers ? `,"headers":${JSON.stringify(headers)}` : ""}` +
     (ignored ? `,"ignored":${JSON.stringify(ignored)}` : "") +
-    `${body === undefined ? "" : `,"body":${body}`}${tail ? `,${JSON.stringify(tail).slice(1)}` : "}"}`;
+    `${body === undefined ? "" : `,"${key}":${body}`}${tail ? `,${JSON.stringify(tail).slice(1)}` : "}"}`;
 }
 
-function headOf({ settings }: McpRequest, { status, headers }: Output, ignored: string | undefined): Head {
+export function headOf({ settings }: McpRequest, { status, headers }: Output, ignored?: string): Head {
   const shown = headers && [...headers].filter(([name]) => !settings.isExcludedHeader(name));
   return { status, headers: shown?.length ? Object.fromEntries(shown) : undefined, ignored };
 }
@@ -94,7 +132,7 @@ export function errorResult(message: string): ToolResult {
   return { content: [textBlock(message)], isError: true };
 }
 
-function textBlock(text: string | LongString): object {
+export function textBlock(text: string | LongString): object {
   return { type: "text", text };
 }
 

@@ -5,15 +5,15 @@ import type { McpRequest } from "../calls/request.ts";
 import { isForModel, type Tool } from "../catalogue/catalogue.ts";
 import type { Definitions } from "../catalogue/definitions.ts";
 import type { JsonObject, Result } from "../protocol/json-rpc.ts";
-import { dataResult, errorResult } from "./result.ts";
-import { entriesWithin } from "./toolboxes.ts";
+import { Listing } from "./listing.ts";
+import { errorResult } from "./result.ts";
 
 const MAX_MATCHES = 8;
 // Fuzzy matching takes time for each word.
 const MAX_QUERY_LENGTH = 500;
 
 /** Ranks tools by how well their names, comments and arguments match some words. */
-export async function searchTools(request: McpRequest, { query }: JsonObject): Promise<Result> {
+export async function searchTools(request: McpRequest, { query, schemas }: JsonObject): Promise<Result> {
   if (typeof query !== "string" || query.trim() === "") {
     return errorResult('Expected "query" to be a few words about the task');
   }
@@ -22,10 +22,11 @@ export async function searchTools(request: McpRequest, { query }: JsonObject): P
   const index = await (definitions.searchIndex ??= indexOf([...tools.values()].filter(isForModel), definitions));
   const ranked = index.search(query.slice(0, MAX_QUERY_LENGTH)).map(({ id }) => tools.get(id)!);
   const best = (await request.visibleAmong(ranked)).slice(0, MAX_MATCHES);
-  return dataResult(request, {
-    tools: entriesWithin(best, definitions, request.settings.maxResultBytes - '{"tools":[]}'.length),
-    note: best.length === 0 ? "Nothing matches. Try other words, or list_toolboxes." : undefined,
-  });
+  const listing = new Listing(request.catalogue, request.settings, definitions, schemas);
+  const note = best.length === 0
+    ? `Nothing matches. Try other words, or ${request.catalogue.prefix}list_toolboxes.`
+    : undefined;
+  return listing.result(request, { tools: listing.entriesOf(best), note });
 }
 
 async function indexOf(tools: readonly Tool[], definitions: Definitions): Promise<MiniSearch> {
