@@ -27,7 +27,10 @@ async function install(folder: string): Promise<void> {
 }
 
 /** A developer's machine has more than the one core that this process keeps to. */
-const onBothCores = (runtime: Runtime, ...args: string[]) => ["taskset", "-c", "0,1", ...runCommand(runtime, ...args)];
+const onBothCores = (
+  runtime: Runtime,
+  ...args: [string, ...string[]]
+) => ["taskset", "-c", "0,1", ...runCommand(runtime, ...args)];
 
 async function seconds(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();

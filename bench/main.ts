@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { run } from "../tests/support/processes.ts";
 import { findProgram } from "../tests/support/programs.ts";
 import { bunPath, type Runtime } from "../tests/support/runtimes.ts";
+import { benchAgentTasks } from "./agent-tasks.ts";
 import { benchCostlyInput } from "./costly-input.ts";
 import { benchDevLoop } from "./dev-loop.ts";
 import { benchLargeApp } from "./large-app.ts";
@@ -41,6 +42,7 @@ const BENCHMARKS = new Map<string, (plan: Plan) => Promise<void>>(Object.entries
   "long-call": benchLongCall,
   "listen": benchListenStreams,
   "large-app": benchLargeApp,
+  "agent-tasks": benchAgentTasks,
   "dev-loop": benchDevLoop,
   "costly-input": benchCostlyInput,
 }));

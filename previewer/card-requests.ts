@@ -1,6 +1,7 @@
 // The host's answers to what a card asks of the app and of the user.
+import { runItem } from "./calls.ts";
 import { type Catalogue, isVisibleTo, writes } from "./catalogue.ts";
-import { callTool, request, rpcError } from "./client.ts";
+import { request, rpcError } from "./client.ts";
 import type { Inspector } from "./inspector.ts";
 import type { Config, Data, ToolResult } from "./types.ts";
 
@@ -54,7 +55,7 @@ async function callForCard({ config, catalogue, inspector }: HostServices, param
     const title = `"${tool.name}" is not in tools/list, so a real host may refuse it: give it root: true`;
     inspector.log({ source: "host", level: "warning", title });
   }
-  return callTool(config, tool, params.arguments ?? {});
+  return runItem({ config, inspector }, tool, params.arguments ?? {});
 }
 
 function openLink(text: string): Data {

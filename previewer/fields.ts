@@ -15,6 +15,7 @@ export interface Field {
   readonly required: boolean;
   readonly nullable: boolean;
   readonly children: readonly Field[];
+  readonly isCode?: boolean;
 }
 
 /** The text of each field, by name. */
@@ -56,6 +57,13 @@ function kindOf(schema: Schema): Kind {
 
 export function flatten(fields: readonly Field[]): Field[] {
   return fields.flatMap((field) => [field, ...flatten(field.children)]);
+}
+
+/** The text of the first example of each required field that has one, by the field's name. */
+export function examplesOf(fields: readonly Field[]): [string, string][] {
+  return fields.filter(({ required }) => required).flatMap(({ name, kind, schema: { examples }, children }) =>
+    kind === "group" ? examplesOf(children) : examples?.length ? [[name, asText(examples[0])] as [string, string]] : []
+  );
 }
 
 export function choicesOf(schema: Schema): readonly unknown[] {

@@ -43,5 +43,7 @@ export function headersEditor(onChange: () => void): HTMLElement {
   rows.addEventListener("input", save);
   rows.addEventListener("change", onChange);
   const add = button("Add header", { class: "quiet" }, () => addRow("", "").focus());
-  return h("section", { id: "headers" }, h("div", { class: "heading" }, h("h2", {}, "Request headers"), add), rows);
+  const heading = h("div", { class: "heading" }, h("h2", {}, "Request headers"), add);
+  const warning = "These go into the page's address, and so into your history. Share no link that has a real key.";
+  return h("section", { id: "headers" }, heading, rows, h("p", { class: "caution" }, warning));
 }

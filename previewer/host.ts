@@ -65,6 +65,7 @@ export function hostCard(services: HostServices, stage: Stage, card: Card, call:
     if (problem) inspector.log({ source: "sandbox", level: "error", title: problem });
     if (closing) return;
     if (report.kind === "delivered") onShown();
+    if (initialized && report.kind === "threw") stage.showCardError(`The card's script failed. ${report.text}`);
     if (initialized) return;
     if (report.kind === "threw") stage.setState("error", `The card failed before it connected. ${report.text}`);
     if (report.kind === "loaded") {
@@ -138,7 +139,7 @@ function cardFrame({ home }: Config, { meta }: Card): HTMLIFrameElement {
   });
 }
 
-function fixedContext({ tool }: Call): Data {
+function fixedContext({ tool: { kind: _kind, seen: _seen, ...tool } }: Call): Data {
   return {
     toolInfo: { tool },
     styles: { variables: VARIABLES },

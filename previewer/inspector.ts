@@ -3,11 +3,18 @@ import { button, h, jsonBlock } from "./elements.ts";
 import type { ToolResult, Widget } from "./types.ts";
 
 const MAX_ENTRIES = 500;
-const SOURCE_LABELS = { in: "card → host", out: "host → card", server: "host → app", host: "host", sandbox: "sandbox" };
+const SOURCE_LABELS = {
+  in: "card → host",
+  out: "host → card",
+  server: "host → app",
+  app: "app → host",
+  host: "host",
+  sandbox: "sandbox",
+};
 
 export interface Entry {
   /** `in` is from the card to the host and `out` the other way. */
-  readonly source: "in" | "out" | "server" | "host" | "sandbox";
+  readonly source: keyof typeof SOURCE_LABELS;
   readonly title: string;
   readonly note?: string;
   readonly level?: "warning" | "error";
@@ -19,6 +26,8 @@ export interface Inspector extends Widget {
   log(entry: Entry): void;
   showResult(result: ToolResult): void;
   clearResult(): void;
+  /** The problems so far stay in the log, and are no longer counted. */
+  forgetProblems(): void;
 }
 
 export function createInspector(): Inspector {
@@ -51,6 +60,7 @@ export function createInspector(): Inspector {
       if (entry.level === "error") countProblems(problemCount + 1);
     },
     clearResult: () => result.replaceChildren(),
+    forgetProblems: () => countProblems(0),
     showResult({ structuredContent, ...rest }) {
       result.replaceChildren(jsonBlock({ structuredContent, ...rest }));
     },

@@ -3,6 +3,9 @@
 export const THEMES = ["light", "dark"] as const;
 export const VIEWPORTS = ["desktop", "tablet", "mobile"] as const;
 
+/** The setting that picks a controller's endpoint. */
+export const SERVER = "mcp.path";
+
 type Theme = (typeof THEMES)[number];
 type Viewport = (typeof VIEWPORTS)[number];
 
@@ -28,7 +31,7 @@ export function isHeader(name: string): boolean {
 }
 
 export function isSetting(name: string): boolean {
-  return name === "theme" || name === "viewport_size" || isHeader(name);
+  return name === "theme" || name === "viewport_size" || name === SERVER || isHeader(name);
 }
 
 function chosen<Choice extends string>(setting: string, choices: readonly Choice[]): Choice | undefined {
@@ -56,9 +59,10 @@ export function unknownSettings(): string[] {
     .map(([name, choices]) => `Cannot use "${query.get(name)}" as ${name}: use ${choices.join(", ")}`);
 }
 
-/** The address of another page of the previewer, with this page's settings. */
-export function linkTo(path: string): string {
-  const settings = String(new URLSearchParams([...currentQuery()].filter(([name]) => isSetting(name))));
+/** The address of another page of the previewer, with this page's settings. An empty value in `more` drops one. */
+export function linkTo(path: string, more: Record<string, string> = {}): string {
+  const kept = [...currentQuery()].filter(([name]) => isSetting(name) && !Object.hasOwn(more, name));
+  const settings = String(new URLSearchParams([...kept, ...Object.entries(more).filter(([, value]) => value)]));
   return settings ? `${path}?${settings}` : path;
 }
 

@@ -7,5 +7,5 @@ import { VARIABLES } from "./variables.ts";
 const config: Config = JSON.parse(document.getElementById("config")!.textContent);
 
 for (const [name, value] of Object.entries(VARIABLES)) document.documentElement.style.setProperty(name, value);
-document.title = `${config.tool ?? "Cards"} · ${config.name}`;
-document.body.append(...config.tool === undefined ? indexPage(config) : toolPage(config, config.tool));
+document.title = `${config.item?.name ?? "MCP console"} · ${config.name}`;
+document.body.append(...config.item ? toolPage(config, config.item) : indexPage(config));

@@ -1,21 +1,23 @@
-import { cardName, cardUri, type Catalogue, loadCatalogue, writes } from "./catalogue.ts";
-import { toolBadges, topBar, watchCards } from "./layout.ts";
-import { callTool, readCard } from "./client.ts";
+import { METHODS, runItem } from "./calls.ts";
+import { cardName, cardUri, type Catalogue, loadCatalogue, takesScript, writes } from "./catalogue.ts";
+import { asModelSees, toolBadges, topBar, watchCards } from "./layout.ts";
+import { readCard } from "./client.ts";
 import { h, messageOf, segmented } from "./elements.ts";
-import { createForm, type Form, problemOf } from "./form.ts";
+import { createForm, type Form, issuesOf, problemOf } from "./form.ts";
 import { headersEditor } from "./headers.ts";
 import { type Host, hostCard } from "./host.ts";
 import { createInspector } from "./inspector.ts";
 import { currentViewport, setSetting, unknownSettings, VIEWPORTS } from "./link.ts";
 import { createStage } from "./stage.ts";
-import type { Call, Card, Config, Tool, ToolResult } from "./types.ts";
+import type { Call, Card, Config, Item, ToolResult } from "./types.ts";
 
 /** Why the page is brought up to date. Only a click runs a tool that writes, and a reload runs nothing twice. */
 type Cause = "link" | "edit" | "click" | "reload";
 
 const DEBOUNCE_MS = 300;
+const CANCELLED = Symbol("cancelled");
 
-export function toolPage(config: Config, name: string): HTMLElement[] {
+export function toolPage(config: Config, { kind, name }: Pick<Item, "kind" | "name">): HTMLElement[] {
   const inspector = createInspector();
   const stage = createStage(() => host?.syncContext());
   const panel = h("div", { class: "panel" }, h("h1", {}, name));
@@ -42,13 +44,13 @@ export function toolPage(config: Config, name: string): HTMLElement[] {
     stage.setState(state, message);
   };
 
-  const formFor = (tool: Tool): Form => {
-    const signature = JSON.stringify({ ...tool, _meta: undefined });
+  const formFor = (tool: Item): Form => {
+    const signature = JSON.stringify({ ...tool, _meta: undefined, seen: undefined });
     if (described?.tool === signature) return described.form;
     const form = createForm(tool, () => {
       clearTimeout(typing);
       typing = setTimeout(
-        () => writes(tool) && (call || queued.has("click")) ? form.read(false) : update("edit"),
+        () => waitsForClick(tool) && (call || queued.has("click")) ? form.read(false) : update("edit"),
         DEBOUNCE_MS,
       );
     }, () => update("click"));
@@ -58,20 +60,28 @@ export function toolPage(config: Config, name: string): HTMLElement[] {
     return form;
   };
 
-  const run = async (tool: Tool, form: Form, cause: Cause): Promise<Call | undefined> => {
+  const run = async (tool: Item, form: Form, cause: Cause): Promise<Call | undefined> => {
     const { input, invalid, missing } = form.read(cause === "click");
     if (invalid.size > 0) await stop("error", [...invalid].map(([field, fault]) => `${field}: ${fault}`).join("\n"));
-    else if (missing.length > 0) await stop("waiting", `Fill in ${missing.join(", ")} to run the tool.`);
-    else if (writes(tool) && cause !== "click") await stop("waiting", "This tool writes, so it waits for Run tool.");
-    else {
-      // Newer arguments abort a call that only reads. A call that writes is never aborted.
-      reading = writes(tool) ? undefined : new AbortController();
-      const result = await callTool(config, tool, input, reading?.signal).catch((error) => {
-        if (!reading?.signal.aborted) throw error;
-      });
-      if (!result) return undefined;
-      const data = { arguments: input, result };
-      inspector.log({ source: "server", title: "tools/call", note: name, data });
+    else if (missing.length > 0) {
+      await stop("waiting", `Fill in ${missing.join(", ")} to ${kind === "tool" ? "run" : "get"} the ${kind}.`);
+    } else if (waitsForClick(tool) && cause !== "click") {
+      await stop("waiting", `${writes(tool) ? "This tool writes, so it" : "A script"} waits for Run tool.`);
+    } else {
+      const running = new AbortController();
+      const { signal } = running;
+      // Newer arguments abort a call that only reads. One that writes stops only at Cancel.
+      reading = writes(tool) ? undefined : running;
+      const onProgress = (text: string) => stage.showRunning(text, () => running.abort(CANCELLED));
+      onProgress("Running…");
+      form.showRunning(true);
+      const result = await runItem({ config, inspector, signal, onProgress }, tool, input).catch((error) => {
+        if (!signal.aborted) throw error;
+      }).finally(() => form.showRunning(false));
+      if (signal.reason === CANCELLED) await stop("waiting", "The call was cancelled. It may have run in part.");
+      if (!result || signal.aborted) return undefined;
+      const level = result.isError ? "error" : undefined;
+      inspector.log({ source: "server", title: METHODS[kind], note: name, level, data: { arguments: input, result } });
       inspector.showResult(result);
       form.showIssues(result);
       return { tool, input, result };
@@ -93,23 +103,26 @@ export function toolPage(config: Config, name: string): HTMLElement[] {
       await closeCard();
       stage.setState("loading");
       inspector.clearResult();
+      inspector.forgetProblems();
+      failure = undefined;
       call = undefined;
     }
     const catalogue = await loadCatalogue(config);
-    const tool = await catalogue.find(name);
-    if (!tool) throw new Error(`Cannot preview "${name}": the app has no such tool`);
+    const tool = await catalogue.find(name, kind);
+    if (!tool) throw new Error(`Cannot preview "${name}": the app has no such ${kind}`);
     const known = described?.form;
     const form = formFor(tool);
     const uri = cardUri(tool);
     const card = uri === undefined ? undefined : await readCard(config, uri);
     if (cause === "reload" && card && shown === JSON.stringify(card)) return;
     if (cause === "reload" && !call && form === known && !failure) return;
+    if (cause === "reload" && !call?.result.isError) inspector.forgetProblems();
     if (cause === "reload" && call && uri) inspector.log({ source: "host", title: `Reloaded ${cardName(uri)}` });
     call ??= await run(tool, form, cause);
     if (!call) return;
     if (card) return showCard(catalogue, card, call);
     if (call.result.isError) return stop("error", failureOf(call.result));
-    stage.setState("ready", "This tool has no card of its own. Its result is below.");
+    stage.setState("ready", `${kind === "tool" ? "This tool has no card of its own. Its" : "The"} result is below.`);
   };
 
   const fail = async (error: unknown): Promise<void> => {
@@ -149,7 +162,11 @@ export function toolPage(config: Config, name: string): HTMLElement[] {
   ];
 }
 
-function toolSummary(tool: Tool): HTMLElement {
+function waitsForClick(tool: Item): boolean {
+  return writes(tool) || takesScript(tool);
+}
+
+function toolSummary(tool: Item): HTMLElement {
   const uri = cardUri(tool);
   return h(
     "section",
@@ -157,11 +174,17 @@ function toolSummary(tool: Tool): HTMLElement {
     h("h1", {}, tool.title ?? tool.name),
     h("div", { class: "badges" }, toolBadges(tool), uri && h("span", { class: "badge file" }, cardName(uri))),
     tool.description && h("p", { class: "description" }, tool.description),
+    asModelSees(tool.seen),
   );
 }
 
 function failureOf(result: ToolResult): string {
   const { detail, error, title } = problemOf(result);
-  const cause = [detail, error, title, result.content?.[0]?.text].find((text) => typeof text === "string");
+  const issues = issuesOf(result).map(({ path, message }) => `${path}: ${message}`).join("\n") || undefined;
+  const { error: thrown, line } = result.structuredContent ?? {};
+  const inScript = thrown && (line ? `${thrown} (line ${line})` : thrown);
+  const cause = [detail, issues, error, title, inScript, result.content?.[0]?.text].find((text) =>
+    typeof text === "string"
+  );
   return cause ? `The tool failed: ${cause}` : "The tool failed";
 }

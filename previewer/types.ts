@@ -5,6 +5,9 @@ export type Data = Record<string, unknown>;
 export interface Schema {
   readonly type?: string | readonly string[];
   readonly format?: string;
+  readonly title?: string;
+  readonly const?: unknown;
+  readonly oneOf?: readonly Schema[];
   readonly description?: string;
   readonly default?: unknown;
   readonly examples?: readonly unknown[];
@@ -27,6 +30,15 @@ export interface Tool {
   readonly _meta?: { readonly ui?: { readonly resourceUri?: string; readonly visibility?: readonly string[] } };
 }
 
+/** Anything that the console can run. A prompt's arguments and a resource's variables are its `inputSchema`. */
+export interface Item extends Tool {
+  readonly kind: "tool" | "prompt" | "resource";
+  /** A resource's URI or template. */
+  readonly uri?: string;
+  /** What a model or its client is told of it. */
+  readonly seen: string;
+}
+
 export interface ToolResult {
   readonly content?: readonly { readonly text?: string }[];
   readonly structuredContent?: Data;
@@ -40,7 +52,7 @@ export interface Card {
 
 /** A tool call and its outcome: what a card is shown for. */
 export interface Call {
-  readonly tool: Tool;
+  readonly tool: Item;
   readonly input: Data;
   readonly result: ToolResult;
 }

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { type App, type AppOptions, createApp, group } from "@oribi/oribi";
 import { memoryChanges, mountMcp } from "@oribi/oribi/mcp";
+import { sandbox } from "@oribi/oribi/mcp/scripts";
 import { mountHealth } from "@oribi/oribi/middleware";
 import { mountOpenApi } from "@oribi/oribi/openapi";
 import type { Keys } from "./callers.ts";
@@ -38,8 +39,12 @@ export function createRoomsApp({ apiKey, guestKey, secret, database, ...options 
     ...options,
   });
   mountOpenApi(app, { title: "Meeting rooms", description: INTRODUCTION, license: { name: "MIT", identifier: "MIT" } });
-  mountMcp(app, { uiBase: new URL("./cards/", import.meta.url), rateLimit: { limit: 600, per: 60_000 } })
-    .watch(SCHEDULE, changes);
+  mountMcp(app, {
+    description: "Finds meeting rooms, books them and controls their equipment",
+    uiBase: new URL("./cards/", import.meta.url),
+    scripts: sandbox({ writes: true }),
+    rateLimit: { limit: 600, per: 60_000 },
+  }).watch(SCHEDULE, changes);
   mountHealth(app, { checks: { database: () => store.rooms.search({ limit: 1, offset: 0 }) } });
   app.handle("GET", "/", () => new Response(null, { status: 302, headers: { Location: "docs" } }));
   return app;

@@ -32,7 +32,7 @@ await runCli(app, {
   Rooms      ${url}/rooms
   API docs   ${url}/docs
   MCP        ${url}/mcp
-  One room   ${url}/rooms/1/mcp${development ? `\n  Cards      ${url}/mcp/card/preview` : ""}
+  One room   ${url}/rooms/1/mcp${development ? `\n  Console    ${url}/mcp/card/preview` : ""}
   API key    ${key}
 
 Add it to an MCP client:

@@ -71,7 +71,7 @@ export class Observation implements EndedCall {
     this.#request = parent?.request ?? origin.request;
     this.#url = parent ? parent.url : unlessMalformed(() => origin.url);
     this.clientIp = unlessMalformed(() => origin.clientIp);
-    if (parent && subject.message) parent.messages++;
+    if (parent?.kind === "http" && subject.message) parent.messages++;
   }
 
   // These are getters so that an observer which logs or serialises the whole call writes no credential.

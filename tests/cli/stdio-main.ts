@@ -52,7 +52,7 @@ class Notes extends Controller {
 
   @Get("/long")
   @Mcp({ longRunning: true, maxBytes: 5_000_000 })
-  *long() {
+  async *long() {
     for (let line = 0; line < 3000; line++) yield `${"x".repeat(999)}\n`;
   }
 }

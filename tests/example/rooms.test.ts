@@ -53,7 +53,7 @@ for (const version of Object.keys(CLIENTS)) {
 
     const { toolboxes } = (await agent("list_toolboxes")).structuredContent;
     assert.deepEqual(toolboxes.map(({ name }) => name), ["rooms", "bookings"]);
-    const { tools } = (await agent("open_toolbox", { name: "bookings" })).structuredContent;
+    const { tools } = (await agent("open_toolbox", { name: "bookings", schemas: true })).structuredContent;
     const { name, proxy } = tools.find(({ name }) => name === "bookings_create");
 
     const refused = await stranger(proxy, { name, arguments: { body } });
@@ -129,6 +129,6 @@ test("an edited doc comment changes the OpenAPI summary and the tool's descripti
   const document = await (await fetch(`${url}/openapi.json`)).json();
   assert.equal(document.paths["/bookings"].post.summary, "Reserves a space.");
   const call = await connect(t, "2.x", url);
-  const { tools } = (await call("open_toolbox", { name: "bookings" })).structuredContent;
+  const { tools } = (await call("open_toolbox", { name: "bookings", schemas: true })).structuredContent;
   assert.match(tools.find(({ name }) => name === "bookings_create").description, /^Reserves a space\.\s+A booking may/);
 });

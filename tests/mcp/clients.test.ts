@@ -120,7 +120,8 @@ test("with outputSchemas, the official clients accept arrays, errors, long resul
     assert.equal(JSON.parse(missing.content[0].text).status, 404);
     assert.equal((await call("rooms_index", { count: 500 })).structuredContent.truncated, true);
     const gone = await call("rooms_gone");
-    assert.deepEqual([gone.structuredContent, JSON.parse(gone.content[0].text).body], [{ status: 200 }, "Moved away"]);
+    assert.deepEqual(gone.structuredContent, { status: 200, rawBody: "Moved away" });
+    assert.equal(JSON.parse(gone.content[0].text).body, "Moved away");
     assert.equal((await call("rooms_plan")).structuredContent, undefined);
   }
 });

@@ -1,5 +1,3 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { createApp } from "@oribi/oribi";
 import { generateDescription } from "@oribi/oribi/describe";

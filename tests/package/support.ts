@@ -7,21 +7,21 @@ import { denoPath, root } from "../support/runtimes.ts";
 export const COMPILER_TEXT = "Generates an event trace and a list of types";
 
 /** Runs a command that must succeed, and gives what it printed. */
-export async function succeed(command, cwd, env = {}) {
+export async function succeed(command: readonly string[], cwd: string, env = {}) {
   const { code, stdout, stderr } = await run(command, { cwd, env });
   assert.equal(code, 0, `${command.join(" ")}\n${stdout}${stderr}`);
   return stdout + stderr;
 }
 
 /** Packs the checkout into a folder. */
-export async function pack(folder) {
+export async function pack(folder: string) {
   const tarball = join(folder, "oribi.tgz");
   await succeed([denoPath, "task", "pack", tarball], root);
   return tarball;
 }
 
 /** Sends one request in the form of 2025-11-25, and gives its result. */
-export async function mcp(url, method, params = {}, headers = {}) {
+export async function mcp(url: string, method: string, params = {}, headers = {}) {
   const response = await fetch(`${url}/mcp`, {
     method: "POST",
     headers: { "content-type": "application/json", "mcp-protocol-version": "2025-11-25", ...headers },

@@ -165,10 +165,12 @@ test("a card's errors show in the log, and one that never connects is an error",
   await logged(late, "Unhandled rejection: Rejected");
   await stageIs(late, "ready");
   assert.equal(await late.locator("#problems").textContent(), "2 problems");
+  await logged(late, "Thrown (line 15)");
+  assert.match((await late.locator("#card-error").textContent())!, /^The card's script failed\. /);
 
   await early.goto(`${broken.tools}/notes_show?id=1`);
   await stageIs(early, "error");
-  assert.match((await early.locator("#notice").textContent())!, /missing is not defined \(line 2 of its script\)/);
+  assert.match((await early.locator("#notice").textContent())!, /missing is not defined \(line 3\)/);
 
   await stageIs(mute, "error");
   assert.equal(await mute.locator("#notice").textContent(), "The card has not sent a valid ui/initialize");

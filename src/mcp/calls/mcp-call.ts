@@ -148,6 +148,8 @@ async function ask(call: RouteCall, used: Answers, key: string, message: string,
 
 async function requestInput(call: RouteCall, used: Answers, questions: Readonly<Record<string, InputRequest>>) {
   const { request, answers } = call;
+  // Nobody could answer in the middle of a script.
+  if (request.script) throw interrupt(call, new InputRequired({}));
   if (!request.isModern || !METHODS_THAT_MAY_ASK.includes(request.message.method)) {
     const detail = `Cannot ask for input: that takes a call from a client of MCP ${MODERN_VERSIONS[0]}`;
     throw call.askError = new HttpError(400, detail);

@@ -2,8 +2,11 @@ import { type ActionInfo, CALL_ACCEPT, type Context, type ParamInfo, Text } from
 import { decodeSegment, JSON_TYPE, parseIfJson, splitList } from "../../http/mod.ts";
 import {
   type FindUnknown,
+  type JsonSchema,
+  pick,
   planUnknown,
   planWithoutNulls,
+  portableSchema,
   schemaOf,
   type TSchema,
   type UnknownField,
@@ -102,4 +105,12 @@ export function fromText(input: ParamInfo, text: string, decode: (text: string) 
 
 export function takesText(schema: TSchema): boolean {
   return schemaOf(schema).kinds.some((kind) => KINDS_SENT_AS_TEXT.includes(kind));
+}
+
+export function paramSchema({ schema, options }: ParamInfo, definitions: Record<string, JsonSchema>): JsonSchema {
+  // The schema of a param with `convert` is about what comes out of that function, and text goes in.
+  if (options.convert) {
+    return { type: "string", ...pick(schemaOf(schema).jsonSchema(), ["description", "x-mcp-header"]) };
+  }
+  return portableSchema(schema, definitions);
 }

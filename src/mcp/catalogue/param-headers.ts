@@ -1,7 +1,6 @@
 import type { ActionInfo } from "../../core/mod.ts";
 import { type JsonSchema, mapSubschemas, omit, portableSchema, propertiesOf, schemaOf } from "../../schema/mod.ts";
-import type { Inputs } from "./inputs.ts";
-import { paramSchema } from "./schemas.ts";
+import { type Inputs, paramSchema } from "./inputs.ts";
 
 /** An argument whose schema has `x-mcp-header`, so that clients repeat it in `Mcp-Param-<name>` for gateways. */
 export interface ParamHeader {

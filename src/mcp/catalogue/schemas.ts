@@ -1,9 +1,8 @@
-import { describedMethod, type Description, inputDoc, type ParamInfo, resultSchema } from "../../core/mod.ts";
+import { describedMethod, type Description, inputDoc, resultSchema } from "../../core/mod.ts";
 import {
   isSchema,
   type JsonSchema,
   mapSubschemas,
-  pick,
   portableSchema,
   propertiesOf,
   requiredOf,
@@ -11,6 +10,7 @@ import {
   withNote,
 } from "../../schema/mod.ts";
 import type { Item } from "./catalogue.ts";
+import { paramSchema } from "./inputs.ts";
 
 const CLOSED = { additionalProperties: false };
 const HOLDING = ["properties", "additionalProperties", "items", "prefixItems", "anyOf"];
@@ -75,12 +75,4 @@ export function objectSchema(
     ...required.length > 0 && { required },
     ...Object.keys(definitions).length > 0 && { $defs: definitions },
   };
-}
-
-export function paramSchema({ schema, options }: ParamInfo, definitions: Record<string, JsonSchema>): JsonSchema {
-  // The schema of a param with `convert` is about what comes out of that function, and text goes in.
-  if (options.convert) {
-    return { type: "string", ...pick(schemaOf(schema).jsonSchema(), ["description", "x-mcp-header"]) };
-  }
-  return portableSchema(schema, definitions);
 }

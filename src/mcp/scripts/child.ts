@@ -65,7 +65,8 @@ export async function child(): Promise<void> {
     const instantiate = (bytes: BufferSource, imports: WebAssembly.Imports) => ({
       instance: new WebAssembly.Instance(compiled ??= new WebAssembly.Module(bytes), imports),
     });
-    const scope = new Function("globalThis", "WebAssembly", `return ${source.replaceAll("import.meta", "({})")}`);
+    // Only with `.url`, since the WebAssembly is text in this source too, and its messages name `import.meta`.
+    const scope = new Function("globalThis", "WebAssembly", `return ${source.replaceAll("import.meta.url", '""')}`);
     return scope({}, Object.create(WebAssembly, { instantiate: { value: instantiate } }));
   }
 

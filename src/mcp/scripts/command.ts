@@ -29,7 +29,7 @@ export function childCommand(): Command {
 /** A function as an expression that works in another process. */
 export function sourceOf(code: (...values: never[]) => unknown): string {
   // A bundler that keeps names wraps functions in a helper of its own, which the other process lacks.
-  const helper = /([\w$]+)\(\s*\(\)\s*=>/.exec(String(() => ({ named: () => {} })))?.[1];
+  const helper = /(?<![\w$])([\w$]+)\(\s*\(\)\s*=>/.exec(String(() => ({ named: () => {} })))?.[1];
   return helper ? `((${helper}) => ${code})((named) => named)` : `(${code})`;
 }
 

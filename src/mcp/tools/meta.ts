@@ -19,8 +19,8 @@ const BUDGET = { toolboxes: 700, endpoints: 100, description: 250, comment: 100 
 export function toolboxInstructions({ prefix, metaTools }: Catalogue, { search, scripts }: McpSettings): string {
   const runners = metaTools.filter((name) => name.endsWith("_script")).map((name) => prefix + name).join(" or ");
   return [
-    "This server's tools are kept in toolboxes.",
-    `Call ${prefix}open_toolbox with the names of those that you need: its description or ${prefix}list_toolboxes has them.`,
+    `This server's tools are kept in toolboxes, which ${prefix}list_toolboxes lists.`,
+    `Start with ${prefix}open_toolbox, whose description names them: it takes several at once.`,
     search && `Or find tools by what they do with ${prefix}search_tools.`,
     `Run a tool with ${prefix}call_read_only if it only reads, and otherwise with ${prefix}call_tool.`,
     scripts && `To join, total or page through results, write one script for ${runners}.`,

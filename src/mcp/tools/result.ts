@@ -100,7 +100,7 @@ function summaryOf(request: McpRequest, { name, spec, hints }: Tool, body: strin
 
 /** The refusal of a call whose arguments are wrong, with what the tool takes, so that the next call is right. */
 export function misuseResult(request: McpRequest, fault: string, signature: string): ToolResult {
-  return errorResult(isBrief(request, signature) ? `${fault}\n\n${signature}` : fault);
+  return { content: [fault, ...isBrief(request, signature) ? [signature] : []].map(textBlock), isError: true };
 }
 
 function isBrief({ settings }: McpRequest, signature: string | undefined): boolean {

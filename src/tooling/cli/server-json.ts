@@ -66,9 +66,10 @@ function entryFor(server: McpServer, old: ServerJson): ServerJson {
     throw new Error('give the file a "name" such as "com.example/rooms" or "io.github.you/rooms"');
   }
   const sentence = info?.description?.trim().split(/(?<=[.!?])\s|\n\s*\n/)[0].replace(/\s+/g, " ");
-  const description = old.description ?? [info?.summary, sentence].find(isDescription);
+  const description = old.description ??
+    [server.mount.settings.description, info?.summary, sentence].find(isDescription);
   if (!isDescription(description)) {
-    throw new Error(`give the file a "description", or mountOpenApi a summary, of 1 to ${MAX_DESCRIPTION} characters`);
+    throw new Error(`give the file a "description", or mountMcp one, of 1 to ${MAX_DESCRIPTION} characters`);
   }
   const icons = catalogue.icons.filter(({ src }) => src.startsWith("https:"));
   const variables = credentialsOf(server, true).map((input) => ({ ...input, name: variableFor(input.name) }));

@@ -6,6 +6,10 @@ export interface Config {
   readonly home: string;
   /** The MCP server's path, relative to the page. */
   readonly mcp: string;
-  /** Absent on the index. */
-  readonly tool?: string;
+  /** The way from the page to the app's root. */
+  readonly root: string;
+  /** The controllers' own servers. A path may have params, as in `/rooms/:room_id/mcp`. */
+  readonly endpoints: readonly { readonly name: string; readonly path: string }[];
+  /** What the page is about. Absent on the index. */
+  readonly item?: { readonly kind: "tool" | "prompt" | "resource"; readonly name: string };
 }

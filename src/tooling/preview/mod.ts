@@ -1,5 +1,5 @@
 /**
- * A mock MCP Apps host for developing cards in a browser. Mount it in development only.
+ * A console for trying an MCP server's tools, prompts, resources and cards in a browser. Mount it in development only.
  *
  * ```ts
  * import type { App } from "@oribi/oribi";

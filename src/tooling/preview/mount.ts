@@ -1,8 +1,11 @@
-import type { App, RequestContext } from "../../core/mod.ts";
+import { realpathSync } from "node:fs";
+import { sep } from "node:path";
+import type { App } from "../../core/mod.ts";
 import { sse } from "../../http/mod.ts";
 import { mountedServers } from "../../mcp/mod.ts";
 import { checkOptions, is } from "../../util/mod.ts";
 import { folderChanges } from "./changes.ts";
+import type { Config } from "./config.ts";
 import { previewerPage, sandboxPage } from "./pages.ts";
 
 /** Where the previewer is, and which MCP server it is a client of. */
@@ -17,8 +20,8 @@ export interface CardPreviewerOptions {
 }
 
 /**
- * Serves a mock MCP Apps host: an index of the app's cards, and for each tool a page with a form, its card and the
- * messages between card and host. Mount it in development only.
+ * Serves a console for the app's MCP server: an index of all that it offers, and for each tool, prompt and resource a
+ * page that runs it. It shows cards as a host would. Mount it in development only.
  */
 export function mountCardPreviewer(app: App, options: CardPreviewerOptions = {}): void {
   checkOptions("mountCardPreviewer", options, { path: is.text, mcp: is.either(is.text, is.object) });
@@ -29,7 +32,7 @@ export function mountCardPreviewer(app: App, options: CardPreviewerOptions = {})
   const globalPath = () => mountedServers(app).find(({ catalogue }) => !catalogue.controller)?.catalogue.path;
   const cardFolders = () => [...new Set(mountedServers(app).flatMap(({ mount }) => mount.cards?.base ?? []))];
 
-  const page = (request: Request, { params }: RequestContext): Response => {
+  const page = (request: Request, item?: Config["item"]): Response => {
     // Relative addresses also hold behind a proxy that serves the app under a prefix.
     const root = `.${"/..".repeat(new URL(request.url).pathname.split("/").length - 2)}`;
     return previewerPage({
@@ -37,13 +40,38 @@ export function mountCardPreviewer(app: App, options: CardPreviewerOptions = {})
       version: app.version,
       home: root + home,
       mcp: root + ((mcp ?? globalPath() ?? "/mcp") || "/"),
-      tool: params.tool,
+      root,
+      endpoints: mountedServers(app).flatMap(({ catalogue: { controller, name, path } }) =>
+        controller ? { name, path } : []
+      ),
+      item,
     });
   };
-  app.handle("GET", home, page);
-  app.handle("GET", `${home}/tools/:tool`, page);
+  app.handle("GET", home, (request) => page(request));
+  for (const kind of ["tool", "prompt", "resource"] as const) {
+    app.handle("GET", `${home}/${kind}s/:name`, (request, { params }) => page(request, { kind, name: params.name! }));
+  }
+  app.handle("GET", `${home}/faults`, () => Response.json(cardFaults(app)));
   app.handle("GET", `${home}/sandbox`, (_request, { url }) => sandboxPage(url.searchParams.get("csp") ?? "{}"));
   app.handle("GET", `${home}/changes`, () => sse(folderChanges(cardFolders())));
+}
+
+/** What is wrong with the cards' files. An MCP client is told only of an internal error. */
+function cardFaults(app: App): string[] {
+  const faults = mountedServers(app).flatMap(({ catalogue, mount: { cards } }) =>
+    [...catalogue.tools.values()].flatMap(({ spec: { ui } }) => {
+      try {
+        if (ui !== undefined) cards!.card(ui);
+        return [];
+      } catch (error) {
+        return (error as Error).message.replaceAll(realpathSync(cards!.base) + sep, "").replaceAll(
+          cards!.base + sep,
+          "",
+        );
+      }
+    })
+  );
+  return [...new Set(faults)];
 }
 
 /** The path without a trailing slash. */

@@ -11,7 +11,7 @@ export function previewerPage(config: Config): Response {
   // An escaped "<" cannot end the script element.
   const json = JSON.stringify(config).replaceAll("<", "\\u003c");
   const head = `<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Card previewer</title>
+<title>MCP console</title>
 <link rel="icon" href="data:,">
 <style nonce="${nonce}">${STYLES}</style>
 <script type="application/json" id="config">${json}</script>
