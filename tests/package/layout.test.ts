@@ -13,7 +13,7 @@ const LEVELS = [
   ["controller"],
   ["auth"],
   ["rate-limit"],
-  ["middleware", "openapi", "mcp", "runtime", "telemetry"],
+  ["middleware", "openapi", "mcp", "runtime", "tasks", "telemetry"],
   ["bridges/elysia", "redis"],
   ["tooling/outline"],
   [
