@@ -4,8 +4,10 @@ import { memoryChanges, mountMcp } from "@oribi/oribi/mcp";
 import { sandbox } from "@oribi/oribi/mcp/scripts";
 import { mountHealth } from "@oribi/oribi/middleware";
 import { mountOpenApi } from "@oribi/oribi/openapi";
+import { mountTasks } from "@oribi/oribi/tasks";
 import type { Keys } from "./callers.ts";
 import { Bookings, SCHEDULE } from "./controllers/bookings.ts";
+import { Reports } from "./controllers/reports.ts";
 import { RoomControls } from "./controllers/room-controls.ts";
 import { Rooms } from "./controllers/rooms.ts";
 import { Sessions } from "./controllers/sessions.ts";
@@ -32,16 +34,18 @@ export function createRoomsApp({ apiKey, guestKey, secret, database, ...options 
     version: "1.0.0",
     strict: true,
     timeout: 10_000,
-    controllers: [group("/rooms", [Rooms, RoomControls]), Bookings, Sessions],
+    controllers: [group("/rooms", [Rooms, RoomControls]), Bookings, Reports, Sessions],
     services: { ...store, apiKey, guestKey, changes, news: new EventEmitter().setMaxListeners(0) },
     session: { secrets: [secret] },
     description: new URL("./mcp.yml", import.meta.url),
     ...options,
   });
+  mountTasks(app);
   mountOpenApi(app, { title: "Meeting rooms", description: INTRODUCTION, license: { name: "MIT", identifier: "MIT" } });
   mountMcp(app, {
     description: "Finds meeting rooms, books them and controls their equipment",
     uiBase: new URL("./cards/", import.meta.url),
+    sessions: true,
     scripts: sandbox({ writes: true }),
     rateLimit: { limit: 600, per: 60_000 },
   }).watch(SCHEDULE, changes);

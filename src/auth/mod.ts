@@ -2,7 +2,8 @@
 
 export { type Access, accessOf } from "./access.ts";
 export { type Challenge, formatChallenges, parseChallenges } from "./challenges.ts";
-export { identify } from "./identify.ts";
+export { hasScopes, identify } from "./identify.ts";
 export { schemeNames } from "./names.ts";
+export { ownerOf } from "./owner.ts";
 export { covers } from "./resources.ts";
 export { type Scheme, type SchemeDefinition, usesCookie } from "./scheme.ts";

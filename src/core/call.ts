@@ -1,6 +1,6 @@
 import { type Fields, type Forwarding, JSON_TYPE, toExactJson } from "../http/mod.ts";
 import { Invalid } from "../schema/mod.ts";
-import type { Credentials } from "./caller.ts";
+import type { Credentials, Identified } from "./caller.ts";
 import { Context } from "./context.ts";
 import { type InputSource, Issues, Json, type RawValue, RequestSource } from "./input.ts";
 import type { CallLabel } from "./middleware.ts";
@@ -27,6 +27,10 @@ export interface Call {
   readonly credentials?: Credentials | undefined;
   /** The observed call that this request does the work of. Without one, it is observed as a call of its own. */
   readonly observation?: Observation;
+  /** Set if the call carries on a request that was handed off. It passes no guard again, and has no timeout. */
+  readonly admitted?: Identified;
+  /** An HTTP request for the target, with the text that routing took from its path. It replaces `value` and `body`. */
+  readonly replay?: { readonly request: Request } & Pick<Context, "captures" | "captureNames">;
   /** Makes the controller's `signal`, when that is first read. */
   signal(): AbortSignal;
   /** The pipeline clears it when the action or a plain route's handler runs, and sets it if a filter answers. */
@@ -61,6 +65,9 @@ export class CallContext extends Context implements InputSource {
     this.target = typeof target === "string" ? undefined : target;
     this.method = this.target?.verb ?? "GET";
     this.requestId = parent.requestId;
+    if (!call.replay) return;
+    ({ captures: this.captures, captureNames: this.captureNames } = call.replay);
+    this.request = this.#built = call.replay.request;
   }
 
   /** Refuses the values that no HTTP request could carry. */
@@ -119,7 +126,7 @@ export class CallContext extends Context implements InputSource {
   }
 
   override get params(): Record<string, string | undefined> {
-    if (!this.target || this.isRewritten) return super.params;
+    if (!this.target || this.call.replay || this.isRewritten) return super.params;
     const inputs = this.target.inputs.filter((input) => input.in === "path");
     return Object.fromEntries(inputs.map((input) => [input.name, this.#text(input)]));
   }
@@ -132,8 +139,9 @@ export class CallContext extends Context implements InputSource {
     return this.call.signal();
   }
 
-  /** True for a forwarded header, and for a value that middleware has changed. */
+  /** True in a replay, for a forwarded header, and for a value that middleware has changed. */
   #isInRequest(input: ParamInfo): boolean {
+    if (this.call.replay) return true;
     if (input.in === "header" && this.call.forwardHeaders.includes(input.name.toLowerCase())) return true;
     if (!this.#built || input.in === "form") return false;
     if (input.in === "header") return this.header(input.name.toLowerCase()) !== (this.#text(input) ?? null);

@@ -9,11 +9,11 @@ export function guardsFor(action: ActionInfo, settings: Settings, requirements: 
     ...action.forceTls ? [requireTls] : [],
     ...action.kind === "socket" ? [requireUpgrade, requireOwnOrigin] : [],
     ...settings.session && isWrite(action.verb) ? [requireOwnOriginForSession] : [],
-    ...requirements.map(({ guard }) => guard),
+    ...requirements.flatMap(({ guard }) => guard ?? []),
   ];
 }
 
-function requireTls({ forwarding, url }: Context): Response | undefined {
+export function requireTls({ forwarding, url }: Context): Response | undefined {
   // A trusted proxy knows the protocol better than `publicUrl`, which holds for any request.
   if (forwarding.protocol ? forwarding.protocol === "https" : url.protocol === "https:") return undefined;
   // A port that speaks plain HTTP does not speak TLS, and is dropped.

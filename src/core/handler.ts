@@ -9,13 +9,14 @@ import {
 } from "../http/mod.ts";
 import { andThen, isThenable, type MaybePromise } from "../util/mod.ts";
 import { BodyReader } from "./body.ts";
+import type { Call } from "./call.ts";
 import type { Context } from "./context.ts";
 import { refusalOf, runAround, type Step } from "./filters.ts";
 import { guardsFor } from "./guards.ts";
 import { ActionReader, type Arguments, type InputSource, ParamsReader } from "./input.ts";
 import { type ErrorWatch, watchErrors } from "./listed-errors.ts";
 import type { Operation } from "./operation.ts";
-import type { Guard, Requirement } from "./policy.ts";
+import type { Guard, HandOff, Requirement } from "./policy.ts";
 import { problemFor } from "./problem.ts";
 import { type AnyResponse, endingOnShutdown, Renderer, TextResponse } from "./response.ts";
 import { planResultCheck, type ResultCheck } from "./result-check.ts";
@@ -37,6 +38,7 @@ interface Rescue extends Step {
 export class OperationHandler {
   readonly #operation: Operation;
   readonly #guards: readonly Guard[];
+  readonly #handOff: HandOff | undefined;
   readonly #before: readonly Step[];
   readonly #around: readonly Step[];
   readonly #after: readonly Step[];
@@ -68,6 +70,7 @@ export class OperationHandler {
     this.#operation = operation;
     this.#timeout = info.timeout ?? settings.timeout;
     this.#guards = guardsFor(info, settings, requirements);
+    this.#handOff = requirements.find(({ handOff }) => handOff)?.handOff;
     this.#before = filters("before");
     this.#around = filters("around");
     this.#after = filters("after");
@@ -98,12 +101,16 @@ export class OperationHandler {
     context.action = this.#operation.info;
     // Assumes that a filter answers. `#invoke` clears this when the action runs.
     if (context.call) context.call.skipped = true;
-    const deadline = context.deadline = this.#timeout === Infinity ? undefined : new Deadline(this.#timeout);
+    const admitted = this.#handOff && admittedAs(context);
+    if (admitted) ({ caller: context.caller, scheme: context.scheme } = admitted);
+    const deadline = context.deadline = this.#timeout === Infinity || admitted
+      ? undefined
+      : new Deadline(this.#timeout);
     let instance: unknown;
     let response: MaybePromise<AnyResponse>;
     try {
       instance = this.#operation.instantiate(context, source);
-      response = this.#runSteps(context, source, instance, 0);
+      response = this.#runSteps(context, source, instance, admitted ? this.#guards.length : 0);
     } catch (error) {
       return this.#rescue(context, source, instance, error);
     }
@@ -142,7 +149,17 @@ export class OperationHandler {
       });
     }
     this.#renderer.checkAccept(context);
+    if (this.#handOff && !admittedAs(context)) return this.#runElsewhere(context, source, instance, this.#handOff);
     return this.#reader.read(context, source, (args) => this.#runAction(context, instance, args));
+  }
+
+  #runElsewhere(context: Context, source: InputSource, instance: unknown, handOff: HandOff): Promise<AnyResponse> {
+    return handOff(context, () =>
+      this.#reader.read(context, source, (args) => {
+        this.#checkInTime(instance);
+        context.observation?.noteArguments(args[0]);
+        if (context.call) context.call.skipped = false;
+      }));
   }
 
   /** `args` holds the arguments of the action, then those of each around filter and each after filter. */
@@ -173,6 +190,8 @@ export class OperationHandler {
   #invoke(context: Context, instance: unknown, args: Arguments): unknown {
     const { method } = this.#action;
     this.#checkInTime(instance);
+    // Work that was handed off may have been stopped while its filters ran.
+    if (this.#handOff) context.signal.throwIfAborted();
     if (context.call) context.call.skipped = false;
     if (this.#operation.info.kind !== "socket") return method.call(instance, args);
     return acceptSocket(context, (socket) => method.call(instance, args, socket));
@@ -201,6 +220,10 @@ export class OperationHandler {
     };
     return andThen(rescue ? answer(rescue).catch(unhandled) : unhandled(error), (ready) => finish(context, ready));
   }
+}
+
+function admittedAs({ call }: Context): Call["admitted"] {
+  return (call as Call | undefined)?.admitted;
 }
 
 function runBefore({ method, params }: Step, instance: unknown, source: InputSource): unknown {

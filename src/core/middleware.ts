@@ -3,9 +3,9 @@ import type { ActionInfo, ControllerInfo } from "./table.ts";
 
 /** What an in-process request stands for, such as `{ kind: "tool", name: "rooms_show" }`. */
 export interface CallLabel {
-  /** `tool`, `prompt`, `resource`, `instructions` or `probe`. */
+  /** `tool`, `prompt`, `resource`, `instructions`, `job` or `probe`. */
   readonly kind: string;
-  /** The tool's or the prompt's name, the resource's URI, or the probe's path. */
+  /** The tool's or the prompt's name, the resource's URI, the job's action, or the probe's path. */
   readonly name: string;
 }
 

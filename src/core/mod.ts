@@ -23,6 +23,7 @@ export {
   type MethodDescription,
   type ResultDescription,
 } from "./description.ts";
+export { requireTls } from "./guards.ts";
 export { type InputSource, Json } from "./input.ts";
 export { inputDoc } from "./input-doc.ts";
 export { type ListedError, listedErrors, listedRescues, rescueFor } from "./listed-errors.ts";
@@ -48,9 +49,19 @@ export { isImplied, type Params } from "./params.ts";
 export { inputFor, paramText, pathFor } from "./path-for.ts";
 export { formatPattern, formsOf, joinPath, parsePattern } from "./pattern.ts";
 export { Pipeline } from "./pipeline.ts";
-export { type Guard, POLICY, type Policy, type Refusal, type Requirement } from "./policy.ts";
+export {
+  type Guard,
+  type HandOff,
+  isRepeatable,
+  POLICY,
+  type Policy,
+  type Refusal,
+  REPEATABLE,
+  type Requirement,
+} from "./policy.ts";
 export { problemFor } from "./problem.ts";
-export { BinaryBody, rawBody } from "./raw-body.ts";
+export { BinaryBody, rawBody, readAndPutBack } from "./raw-body.ts";
+export { type Change, type RecordFields, type Records, States, StoreFull } from "./records.ts";
 export { type AnyResponse, TextResponse, toResponse } from "./response.ts";
 export { resultSchema, sentSchema } from "./result-schema.ts";
 export { ANY_VERB } from "./router.ts";
@@ -62,7 +73,7 @@ export {
   resolveSettings,
   type Settings,
 } from "./settings.ts";
-export { delayShutdown, shutdownDelayOf } from "./shutdown.ts";
+export { addService, delayShutdown, type Role, type Service, servicesOf, shutdownDelayOf } from "./shutdown.ts";
 export { streamFor } from "./stream.ts";
 export { takesResponseSchema } from "./strict-results.ts";
 export type {

@@ -36,6 +36,7 @@ export class Observation implements EndedCall {
   readonly clientIp: string | undefined;
   readonly startTime: number = Date.now();
   traceId: string | undefined;
+  traceparent: string | undefined;
 
   outcome!: CallOutcome;
   status!: number;

@@ -3,7 +3,7 @@ import type { ActionInfo } from "./table.ts";
 
 /** A call, as an observer sees it. Every hook gets the same object, so it can be the key of a `WeakMap`. */
 export interface ObservedCall {
-  /** How it came: `http`, `tool`, `prompt`, `resource`, `mcp` for any other message, or `probe`. */
+  /** How it came: `http`, `tool`, `prompt`, `resource`, `mcp` for any other message, `job` or `probe`. */
   readonly kind: string;
   /**
    * The app's own name for what is called, such as `GET /rooms/:id`, `rooms_show` or `tools/list`. It is `undefined` if
@@ -38,6 +38,8 @@ export interface ObservedCall {
   readonly startTime: number;
   /** The id of its trace. A tracing observer sets it for the others. */
   traceId: string | undefined;
+  /** Its span as a `traceparent` header. A tracing observer sets it, so that a job can continue the trace. */
+  traceparent?: string | undefined;
 }
 
 /** What is particular to a call that is a JSON-RPC message. */

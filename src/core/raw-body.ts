@@ -23,12 +23,14 @@ export async function rawBody(controller: Controller): Promise<Uint8Array<ArrayB
   return await (context.bodyBytes ??= readAndPutBack(context)) as Uint8Array<ArrayBuffer>;
 }
 
-async function readAndPutBack(context: Context): Promise<Uint8Array> {
+/** Reads the body, and leaves a request from which it can be read again. `bound` may be a lower limit than the route's. */
+export async function readAndPutBack(context: Context, bound?: [limit: number, setting: string]): Promise<Uint8Array> {
   const { url, method, headers, body, bodyUsed } = context.request;
   const setting = essenceOf(headers.get("content-type") ?? "") === MULTIPART ? "multipartBytes" : "bodyBytes";
   if (bodyUsed) throw new TypeError("Cannot give the raw body, which is used up: call rawBody in a before filter too");
   if (!body) return new Uint8Array();
-  const bytes = await readBytes(context, context.action?.maxBodyBytes ?? context.settings.limits[setting], setting);
+  const limit = context.action?.maxBodyBytes ?? context.settings.limits[setting];
+  const bytes = await (bound && bound[0] < limit ? readBytes(context, ...bound) : readBytes(context, limit, setting));
   context.request = new Request(url, { method, headers, body: bytes as BodyInit });
   return context.bodyBytes = Promise.resolve(bytes);
 }

@@ -15,11 +15,17 @@ export class Deadline {
   readonly #start = performance.now();
   #abort: AbortController | undefined;
   #signal: AbortSignal | undefined;
+  #isLifted = false;
   /** Set once the time is up. */
   reason: DOMException | undefined;
 
   constructor(milliseconds: number) {
     this.#milliseconds = milliseconds;
+  }
+
+  /** Ends the limit, for a request that now waits for work with a limit of its own. */
+  lift(): void {
+    this.#isLifted = true;
   }
 
   /** A signal that fires with `other`, or when the time is up. */
@@ -33,6 +39,7 @@ export class Deadline {
   race<Result>(work: Promise<Result>, report: (error: unknown) => void): Promise<Result> {
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {
+        if (this.#isLifted) return;
         const detail = `The request took longer than its limit of ${this.#milliseconds} ms, and may have run in part`;
         this.reason = new DOMException(detail, "TimeoutError");
         // A client whose body has stalled must not keep the connection.

@@ -13,6 +13,7 @@ import { type McpEndpointOptions, type McpOptions, type McpSettings, resolveMcpS
 import { McpServer } from "./server/server.ts";
 import { HttpTransport } from "./transport/http.ts";
 import { mountResourceMetadata } from "./transport/resource-metadata.ts";
+import { Sessions } from "./transport/sessions.ts";
 
 /** The mounted endpoints of an app's controllers. */
 export interface McpEndpoints {
@@ -86,8 +87,9 @@ function mountAll(app: App, settings: McpSettings, catalogues: readonly Catalogu
       : undefined;
     return new McpServer({ ...shared, authentication }, catalogue);
   });
+  const sessions = settings.sessions ? new Sessions(pipeline.settings, settings) : undefined;
   for (const server of servers) {
-    const transport = new HttpTransport(server);
+    const transport = new HttpTransport(server, sessions);
     // Every HTTP method, so that a GET is refused here and not answered by a route with a param or a glob.
     pipeline.mount("*", server.catalogue.path, (context) => transport.answer(context), server.catalogue.controller);
     if (resourceMetadata || server.catalogue.access?.issuers.length) mountResourceMetadata(server);

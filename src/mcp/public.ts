@@ -17,7 +17,8 @@ export type { McpEndpointOptions, McpItem, McpOptions, ResourceMetadata } from "
 export { Icon, Instructions, Mcp, Prompt } from "./config/decorators.ts";
 export type { Behaviour, IconSpec, McpDecorator, McpSpec, Returning } from "./config/decorators.ts";
 export type { UiMeta } from "./config/cards.ts";
-export { type InputRequest, type InputResponse, type LogLevel, type McpCall, mcpCall } from "./calls/mcp-call.ts";
+export { type LogLevel, type McpCall, mcpCall } from "./calls/mcp-call.ts";
+export type { InputRequest, InputResponse } from "./calls/questions.ts";
 export { type ChangeFeed, memoryChanges, type Watcher } from "./catalogue/subscriptions.ts";
 export { content, type ContentBlock, type PromptMessage } from "./protocol/content.ts";
 export { LEGACY_VERSIONS, MODERN_VERSIONS, PROTOCOL_VERSIONS } from "./protocol/versions.ts";

@@ -8,10 +8,11 @@ import { parametersOf } from "./parameters.ts";
 import { type Placement, placeRoutes } from "./placements.ts";
 import { problemSchemaOf } from "./problems.ts";
 import { requestBodyOf } from "./request-body.ts";
-import { responsesOf } from "./responses.ts";
+import { errorsOf, responsesOf } from "./responses.ts";
 import { securityOf, securitySchemesOf } from "./security.ts";
 import { Sources } from "./sources.ts";
 import { splitSummary } from "./summary.ts";
+import { asBackground, taskOperations, TASKS_TAG } from "./tasks.ts";
 
 /** Puts an app's route table and description together. */
 export function buildDocument(app: App, description: Description, options: OpenApiOptions): OpenApiDocument {
@@ -21,23 +22,28 @@ export function buildDocument(app: App, description: Description, options: OpenA
   const types = new NamedTypes();
   const placements = placeRoutes(app.table);
   const problem = problemSchemaOf(app);
-  const operations = placements.map((placement) =>
-    operationOf(placement, new Sources(placement.action, types, description, pipeline), options, problem)
-  );
+  const sources = placements.map(({ action }) => new Sources(action, types, description, pipeline));
+  const own = placements.map((placement, at) => (
+    {
+      path: placement.path,
+      verb: placement.action.verb.toLowerCase(),
+      operation: operationOf(placement, sources[at], options, problem),
+    }
+  ));
+  const ids = new Set(placements.map(({ operationId }) => operationId));
+  const ofTasks = taskOperations(sources, settings, problem, (route) => errorsOf(route, problem, false), ids);
+  const operations = [...own, ...ofTasks];
 
   const used: JsonSchema[] = [];
-  for (const operation of operations) mapSchemas(operation, (schema) => used[used.push(schema) - 1]);
+  for (const { operation } of operations) mapSchemas(operation, (schema) => used[used.push(schema) - 1]);
   const { schemas, link } = collectComponents(used, types);
   const typeOf = (ref: string): unknown => [schemas[ref.slice(ref.lastIndexOf("/") + 1)].type].flat().find(Boolean);
   const inDialect = (schema: JsonSchema): JsonSchema => openapi === "3.0.3" ? downgrade(schema, typeOf) : schema;
 
   const paths: Record<string, Record<string, OperationObject>> = {};
-  placements.forEach(({ path, action }, index) => {
-    (paths[path] ??= {})[action.verb.toLowerCase()] = mapSchemas(
-      operations[index],
-      (schema) => inDialect(link(schema)),
-    );
-  });
+  for (const { path, verb, operation } of operations) {
+    (paths[path] ??= {})[verb] = mapSchemas(operation, (schema) => inDialect(link(schema)));
+  }
   const publicUrl = settings.publicUrl?.href.replace(/\/$/, "");
   const securitySchemes = securitySchemesOf(placements.map(({ action }) => action), options, settings);
   // These say what their absence means, but linters ask for them.
@@ -50,7 +56,10 @@ export function buildDocument(app: App, description: Description, options: OpenA
     info: infoOf(app, options),
     servers: options.servers ?? (publicUrl ? [{ url: publicUrl }] : explicit.servers),
     security: Array.isArray(security) ? security : explicit.security,
-    tags: [...controllers].map((name) => ({ name, description: description.controllers[name]?.doc })),
+    tags: [
+      ...[...controllers].map((name) => ({ name, description: description.controllers[name]?.doc })),
+      ...ofTasks.length > 0 && !controllers.has(TASKS_TAG.name) ? [TASKS_TAG] : [],
+    ],
     paths,
     components: { schemas: mapValues(schemas, inDialect), securitySchemes },
   }));
@@ -74,7 +83,7 @@ function operationOf(
   const { doc, deprecated = description.controllers[action.controller.name]?.deprecated } = sources.described();
   const { requirements, inputs } = securityOf(action, options, settings);
   const { summary, details } = splitSummary(doc);
-  const parameters = parametersOf(inputs, placement, sources);
+  const { parameters, results } = asBackground(sources, parametersOf(inputs, placement, sources));
   return {
     operationId,
     tags: [action.controller.name],
@@ -84,6 +93,11 @@ function operationOf(
     security: requirements === options.security || requirements.length === 0 ? undefined : requirements,
     parameters: parameters.length > 0 ? parameters : undefined,
     requestBody: requestBodyOf(sources),
-    responses: responsesOf(sources, problem, requirements.some((requirement) => Object.keys(requirement).length > 0)),
+    responses: responsesOf(
+      results,
+      sources,
+      problem,
+      requirements.some((requirement) => Object.keys(requirement).length > 0),
+    ),
   };
 }

@@ -27,18 +27,22 @@ const UNAUTHORIZED = { status: 401, description: "The credentials are absent or 
 const LOCATION = { Location: { description: "Where to go instead", schema: { type: "string" } } };
 
 /** What an operation can answer, by status: its results, those of its error handlers, and the built-in errors. */
-export function responsesOf(sources: Sources, problem: JsonSchema, secured: boolean): Record<string, ResponseObject> {
+export function responsesOf(
+  results: readonly Answer[],
+  sources: Sources,
+  problem: JsonSchema,
+  secured: boolean,
+): Record<string, ResponseObject> {
   const toHttps: Answer = { status: 308, description: "The request must use HTTPS", headers: LOCATION };
-  const answers = [
-    ...resultsOf(sources),
-    ...sources.action.forceTls ? [toHttps] : [],
-    ...errorsOf(sources, problem, secured),
-  ];
-  const byStatus = Map.groupBy(answers, ({ status }) => String(status));
-  return Object.fromEntries([...byStatus].map(([status, group]) => [status, merge(status, group)]));
+  return byStatus([...results, ...sources.action.forceTls ? [toHttps] : [], ...errorsOf(sources, problem, secured)]);
 }
 
-function resultsOf(sources: Sources): Answer[] {
+export function byStatus(answers: readonly Answer[]): Record<string, ResponseObject> {
+  const groups = Map.groupBy(answers, ({ status }) => String(status));
+  return Object.fromEntries([...groups].map(([status, group]) => [status, merge(status, group)]));
+}
+
+export function resultsOf(sources: Sources): Answer[] {
   const { action, types } = sources;
   if (action.kind === "socket") return [{ status: 101, description: "The connection becomes a WebSocket" }];
   const returns = sources.described().returns ?? [{ kind: "value" }];
@@ -75,7 +79,7 @@ function headersOf(sources: Sources): Answer["headers"] {
 }
 
 /** Each error that the operation lists, as its `@Rescue` answers it or else as a problem document. */
-function errorsOf(sources: Sources, problem: JsonSchema, secured: boolean): Answer[] {
+export function errorsOf(sources: Sources, problem: JsonSchema, secured: boolean): Answer[] {
   const { action, refusals, settings } = sources;
   const asProblem = { content: { [PROBLEM_TYPE]: { schema: sources.output(problem) } } };
   // A scheme that only documents a filter has no guard to speak for it.

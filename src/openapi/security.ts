@@ -29,23 +29,26 @@ export function securityOf(action: ActionInfo, options: OpenApiOptions, settings
   return access ? declaredSecurity(action, access, options, settings) : documentedSecurity(action, options);
 }
 
-function declaredSecurity(
-  action: ActionInfo,
+function declaredSecurity(action: ActionInfo, access: Access, options: OpenApiOptions, settings: Settings): Security {
+  const described = access.schemes.map((scheme) => scheme.describe(settings) as SecurityScheme);
+  return {
+    requirements: requirementsOf(access, options, settings),
+    inputs: action.inputs.filter((input) => !described.some((scheme) => covers(scheme, input))),
+  };
+}
+
+export function requirementsOf(
   { schemes, scopes, isPublic }: Access,
   { openapi, securitySchemes = {} }: OpenApiOptions,
   settings: Settings,
-): Security {
+): SecurityRequirement[] {
   const requirementOf = (scheme: SchemeDefinition): SecurityRequirement => {
     const name = schemeNames(settings).get(scheme)!;
     // OpenAPI 3.0 allows scopes for two types of scheme only. The 403 names them in any case.
     const takesScopes = openapi !== "3.0.3" || ["oauth2", "openIdConnect"].includes(securitySchemes[name]?.type);
     return { [name]: takesScopes ? scopes : [] };
   };
-  const described = schemes.map((scheme) => scheme.describe(settings) as SecurityScheme);
-  return {
-    requirements: [...schemes.map(requirementOf), ...isPublic ? [{}] : []],
-    inputs: action.inputs.filter((input) => !described.some((scheme) => covers(scheme, input))),
-  };
+  return [...schemes.map(requirementOf), ...isPublic ? [{}] : []];
 }
 
 function documentedSecurity(action: ActionInfo, { security, securitySchemes = {} }: OpenApiOptions): Security {

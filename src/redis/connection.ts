@@ -13,7 +13,8 @@ export class Connection {
   #isFailing = false;
   #quietUntil = 0;
 
-  constructor(client: Connection["client"], timeout: number) {
+  /** `purpose` is what fails without Redis, as in "count rate limits". */
+  constructor(client: Connection["client"], timeout: number, private readonly purpose: string) {
     this.client = client;
     this.#timeout = timeout;
   }
@@ -22,7 +23,7 @@ export class Connection {
   async ask<Reply extends object>(
     send: () => Promise<Reply>,
     logger: Logger,
-    onLate: (reply: Reply) => unknown,
+    onLate: (reply: Reply) => unknown = () => {},
   ): Promise<Reply> {
     try {
       if (!this.client.isOpen) throw new Error("The Redis client is closed: call its connect()");
@@ -60,6 +61,6 @@ export class Connection {
     if (this.#isFailing || Date.now() < this.#quietUntil) return;
     this.#isFailing = true;
     this.#quietUntil = Date.now() + LOG_INTERVAL;
-    logError(logger, "Cannot count rate limits in Redis", error);
+    logError(logger, `Cannot ${this.purpose} in Redis`, error);
   }
 }

@@ -1,4 +1,4 @@
-import { type Pipeline, shutdownDelayOf } from "../core/mod.ts";
+import { type Pipeline, type Service, servicesOf, shutdownDelayOf } from "../core/mod.ts";
 import { BunAdapter } from "./bun.ts";
 import { DenoAdapter } from "./deno.ts";
 import type { Listener, ListeningAdapter } from "./listening-adapter.ts";
@@ -25,11 +25,12 @@ export function listen(
     throw new ServeError(`Cannot listen on ${urlOf(settings, settings.port)}: ${REASONS[code] ?? message}`, { cause });
   }
   const delay = () => role === "trial" ? 0 : shutdownDelayOf(pipeline, role === "worker");
+  const services = role === "trial" ? [] : servicesOf(pipeline.settings);
   let closed: Promise<void> | undefined;
   return {
     url: urlOf(settings, listener.port),
     port: listener.port,
-    close: () => closed ??= close(adapter, listener, delay(), settings.shutdownTimeout),
+    close: () => closed ??= close(adapter, listener, delay(), settings.shutdownTimeout, services),
   };
 }
 
@@ -38,13 +39,18 @@ async function close(
   listener: Listener,
   delay: number,
   timeout: number,
+  services: readonly Service[],
 ): Promise<void> {
   // Fails readiness, and has each answer end its connection, so that none is in use when the port closes.
   adapter.closing = true;
+  for (const service of services) service.closing?.();
   if (delay > 0) await new Promise((resolve) => setTimeout(resolve, delay));
+  const endsAt = Date.now() + timeout;
   const deadline = Promise.withResolvers<"late">();
   const timer = setTimeout(deadline.resolve, timeout, "late");
   const finished = Promise.all([listener.drain(), adapter.close()]);
   if (await Promise.race([finished, deadline.promise]) === "late") listener.cut();
   clearTimeout(timer);
+  // After the requests, which may still queue a job or wait for one.
+  await Promise.all(services.map((service) => service.stop?.(Math.max(0, endsAt - Date.now()))));
 }

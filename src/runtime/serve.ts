@@ -1,7 +1,8 @@
-import { type App, hasSharedState, pipelineOf } from "../core/mod.ts";
+import { type App, hasSharedState, type Pipeline, pipelineOf } from "../core/mod.ts";
 import { listen } from "./listen.ts";
-import { resolveServeOptions, ServeError, type ServeOptions, type Server } from "./options.ts";
+import { resolveServeOptions, ServeError, type ServeOptions, type Server, type ServeSettings } from "./options.ts";
 import { type Exit, exitOnSignal } from "./process.ts";
+import { checkServices, startServices } from "./services.ts";
 import { assignedPort, work } from "./worker.ts";
 
 /** Starts to serve an app, and resolves once it accepts connections. It installs no signal handlers: `runCli` does. */
@@ -18,18 +19,19 @@ export async function startServer(app: App, options: ServeOptions, exit?: Exit):
       throw new ServeError(cause.message, { cause });
     });
   }
-  if (settings.workers === 1) return listen(pipeline, settings);
+  checkServices(pipeline, settings.workers === 1 ? "server" : "workers");
+  if (settings.workers === 1) return await listenAndStart(pipeline, settings);
 
   const port = assignedPort();
   if (port !== undefined) {
-    const server = listen(pipeline, { ...settings, port }, "worker");
+    const server = await listenAndStart(pipeline, { ...settings, port }, "worker");
     work(exit ?? exitOnSignal(server.close));
     return server;
   }
   const { logger, backend } = pipeline.settings;
   if (process.platform !== "linux") {
     logger.warn("Serving from one process: only Linux spreads a port's connections over workers");
-    return listen(pipeline, settings);
+    return await listenAndStart(pipeline, settings);
   }
   if (!backend && hasSharedState(pipeline.settings)) {
     logger.warn(
@@ -38,4 +40,14 @@ export async function startServer(app: App, options: ServeOptions, exit?: Exit):
     );
   }
   return await (await import("./supervisor.ts")).supervise(pipeline, settings);
+}
+
+/** The port comes first, so that a process which cannot have it takes no job. */
+async function listenAndStart(pipeline: Pipeline, settings: ServeSettings, role?: "worker"): Promise<Server> {
+  const server = listen(pipeline, settings, role);
+  await startServices(pipeline, "server").catch(async (error) => {
+    await server.close().catch(() => {});
+    throw error;
+  });
+  return server;
 }

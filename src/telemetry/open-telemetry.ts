@@ -59,7 +59,10 @@ export function openTelemetry(options: OpenTelemetryOptions = {}): Observer {
       const traced = startTrace(api, call, call.message ? MCP : call.kind === "http" ? http : IN_PROCESS);
       traces.set(call, traced);
       const spanContext = traced.span.spanContext();
-      if (api.isSpanContextValid(spanContext)) call.traceId = spanContext.traceId;
+      if (api.isSpanContextValid(spanContext)) {
+        call.traceId = spanContext.traceId;
+        call.traceparent = `00-${spanContext.traceId}-${spanContext.spanId}-0${spanContext.traceFlags & 1}`;
+      }
       api.context.with(traced.context, run);
     },
     error(call, error): void {
@@ -98,6 +101,7 @@ function startTrace(api: Api, call: ObservedCall, convention: Convention): Trace
 
 function parentOf({ propagation, ROOT_CONTEXT }: Api, call: ObservedCall, active: Context): Context {
   if (call.message) return propagation.extract(active, call.message.meta, FROM_META);
+  if (call.kind === "job") return propagation.extract(ROOT_CONTEXT, call.request.headers, FROM_HEADERS);
   if (call.kind !== "http") return active;
   // A server's requests may inherit the context in which it was started, and would all join that one trace.
   return propagation.extract(call.clientIp === undefined ? active : ROOT_CONTEXT, call.request.headers, FROM_HEADERS);

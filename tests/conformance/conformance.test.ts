@@ -8,18 +8,6 @@ import { root, runCommand, runtime } from "../support/runtimes.ts";
 
 const SUITE = join(root, "node_modules/@modelcontextprotocol/conformance");
 
-const NEEDS_A_REPLY = "The server would send a request and wait for the reply, which may reach another instance";
-const NEEDS_A_SESSION = "A subscription of this version lives in a session, and no update could be delivered";
-
-const EXPECTED_FAILURES = {
-  "tools-call-sampling": NEEDS_A_REPLY,
-  "tools-call-elicitation": NEEDS_A_REPLY,
-  "elicitation-sep1034-defaults": NEEDS_A_REPLY,
-  "elicitation-sep1330-enums": NEEDS_A_REPLY,
-  "resources-subscribe": NEEDS_A_SESSION,
-  "resources-unsubscribe": NEEDS_A_SESSION,
-};
-
 /** Runs the scenarios that a protocol version requires, against the app on this runtime. */
 async function runSuite(t, version) {
   const server = await startServer(runtime, "tests/conformance/server.ts");
@@ -27,7 +15,7 @@ async function runSuite(t, version) {
   const results = tempDir(t);
   const options = ["--url", `${server.url}/mcp`, "--requirements", version, "--output-dir", results];
   const { code, stdout, stderr } = await run(runCommand(runtime, join(SUITE, "dist/index.js"), "server", ...options));
-  assert.doesNotMatch(server.output(), /Unhandled error/);
+  assert.doesNotMatch(server.output(), /Unhandled error(?! in Jobs\.crashing)/);
 
   const checks = new Map(
     readdirSync(results).map((folder) => [
@@ -43,25 +31,24 @@ async function runSuite(t, version) {
       const found = checks.get(name).filter((check) => check.status === status);
       return found.length > 0 ? [[name, found.map((check) => check.errorMessage ?? check.id).join("; ")]] : [];
     }));
-  return { code, scored, having };
+  return { code, scored, having, ofTasks: [...checks.keys()].filter((name) => name.startsWith("tasks-")) };
 }
 
-test("the conformance suite of 2026-07-28 passes 37 of 37 scored scenarios", async (t) => {
-  const { code, scored, having } = await runSuite(t, "2026-07-28");
+test("the conformance suite of 2026-07-28 passes 37 of 37 scored scenarios, and all 10 of tasks", async (t) => {
+  const { code, scored, having, ofTasks } = await runSuite(t, "2026-07-28");
   assert.deepEqual([having("FAILURE"), having("WARNING")], [{}, {}]);
   assert.deepEqual([Object.keys(having("SUCCESS")).length, scored.length, code], [37, 37, 0]);
 
   const unscored = ["http-header-validation", "http-custom-header-server-validation"];
   assert.deepEqual(having("FAILURE", unscored), {});
+
+  assert.deepEqual([ofTasks.length, having("FAILURE", ofTasks), having("WARNING", ofTasks)], [10, {}, {}]);
+  // The suite skips this one's only check on every server. Notifications are tested in tests/tasks.
+  assert.deepEqual(ofTasks.filter((name) => !having("SUCCESS", ofTasks)[name]), ["tasks-status-notifications"]);
 });
 
-test("the conformance suite of 2025-11-25 passes 24 of 30, and the rest need state on the server", async (t) => {
-  const { scored, having } = await runSuite(t, "2025-11-25");
-  const failed = having("FAILURE");
-  assert.deepEqual(Object.keys(failed).sort(), Object.keys(EXPECTED_FAILURES).sort(), JSON.stringify(failed, null, 2));
-  assert.deepEqual([scored.length - Object.keys(failed).length, scored.length], [24, 30]);
-  // None fails because the app lacks what it looks for.
-  assert.doesNotMatch(Object.values(failed).join(), /Unknown (tool|resource)/);
-  // The suite counts this one as passed, though it checks nothing on a server that gives no session id.
-  assert.deepEqual(Object.keys(having("WARNING")), ["server-sse-multiple-streams"]);
+test("the conformance suite of 2025-11-25 passes 30 of 30", async (t) => {
+  const { code, scored, having } = await runSuite(t, "2025-11-25");
+  assert.deepEqual([having("FAILURE"), having("WARNING")], [{}, {}]);
+  assert.deepEqual([Object.keys(having("SUCCESS")).length, scored.length, code], [30, 30, 0]);
 });

@@ -3,7 +3,7 @@ import { Mcp, mcpCall } from "@oribi/oribi/mcp";
 
 const titled = (...values: string[]) => values.map((value) => ({ const: value, title: `The ${value}` }));
 
-/** The questions that the scenarios of 2025-11-25 look for. Only a client of a later version can be asked them. */
+/** The questions that the scenarios of 2025-11-25 look for. */
 @Base("/forms")
 export class Forms extends Controller {
   /** Puts a prompt to the client's model. */

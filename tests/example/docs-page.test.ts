@@ -9,6 +9,12 @@ import { needs } from "../support/programs.ts";
 import { listen } from "../support/serving.ts";
 
 const open = docsPages();
+async function startReport(url) {
+  const headers = { "x-api-key": apiKey, "content-type": "application/json", prefer: "respond-async" };
+  const body = '{ "from": "2025-01-01T00:00:00Z" }';
+  return (await (await fetch(`${url}/reports`, { method: "POST", headers, body })).json()).id;
+}
+
 const documentOf = async () => await (await setUp().visitor.get("/openapi.json")).json();
 
 test(
@@ -18,6 +24,7 @@ test(
     const url = await listen(context, setUp().app);
     // The curl lines go to a second copy, which the page's own changes have not reached.
     const curlUrl = await listen(context, setUp().app);
+    const [ownTask, curlTask] = await Promise.all([url, curlUrl].map(startReport));
     const folder = tempDir(context);
     const photo = join(folder, "acacia.png");
     writeFileSync(photo, await (await fetch(`${url}/rooms/1/photo`)).bytes());
@@ -34,7 +41,8 @@ test(
         assert.equal(await form.getByRole("button", { name: "Execute" }).count(), 0, operationId);
         continue;
       }
-      // No page can pre-fill a file or a secret.
+      // No page can pre-fill a file, a secret, or the id of the user's own task.
+      if (operationId.startsWith("tasks_")) await form.getByRole("textbox").fill(ownTask);
       if (operationId === "rooms_set_photo") await form.locator("input[type=file]").setInputFiles(photo);
       if (operationId === "sessions_sign_in") {
         const body = form.locator("textarea");
@@ -43,7 +51,9 @@ test(
 
       const { status, text, curl } = await send(form);
       assert.ok(status < 300 && status in responses, `${operationId}: ${text}`);
-      const line = `${curl.replace(url, curlUrl)} --noproxy '*' -s -o /dev/null -w '%{http_code}'`;
+      const line = `${
+        curl.replace(url, curlUrl).replace(ownTask, curlTask)
+      } --noproxy '*' -s -o /dev/null -w '%{http_code}'`;
       assert.equal((await run(["sh", "-c", line], { cwd: folder })).stdout, String(status), curl);
       await form.locator(".opblock-summary-control").click();
     }

@@ -52,7 +52,7 @@ for (const version of Object.keys(CLIENTS)) {
     const agent = await connect(t, version, url, { "X-API-Key": API_KEY });
 
     const { toolboxes } = (await agent("list_toolboxes")).structuredContent;
-    assert.deepEqual(toolboxes.map(({ name }) => name), ["rooms", "bookings"]);
+    assert.deepEqual(toolboxes.map(({ name }) => name), ["rooms", "bookings", "reports"]);
     const { tools } = (await agent("open_toolbox", { name: "bookings", schemas: true })).structuredContent;
     const { name, proxy } = tools.find(({ name }) => name === "bookings_create");
 

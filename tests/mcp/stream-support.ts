@@ -137,9 +137,9 @@ export async function startDaemon(test: Test, port: number, name: string, args: 
 }
 
 /** A Redis of the test's own, which it may stop and start again. */
-export async function startRedis(test: Test) {
+export async function startRedis(test: Test, ...settings: string[]) {
   const port = await freePort();
-  const args = ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--dir", tempDir(test)];
+  const args = ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--dir", tempDir(test), ...settings];
   let stop = await startDaemon(test, port, "redis-server", args);
   return {
     url: `redis://127.0.0.1:${port}`,

@@ -50,7 +50,7 @@ export function rawClient(target: App | string, options: ClientOptions = {}) {
   function open(method: string, params: Json = {}, init?: RequestInit, id = ++lastId): Promise<Response> {
     if (version !== MODERN) return post({ jsonrpc: "2.0", id, method, params }, {}, init);
     const _meta = { [`${META}protocolVersion`]: version, [`${META}clientCapabilities`]: capabilities, ...params._meta };
-    const name = String(params.name ?? params.uri ?? "");
+    const name = String(params.name ?? params.uri ?? params.taskId ?? "");
     const encoded = /^[\w:/.-]*$/.test(name) ? name : `=?base64?${new TextEncoder().encode(name).toBase64()}?=`;
     const headers = { "mcp-method": method, "mcp-name": encoded || null };
     return post({ jsonrpc: "2.0", id, method, params: { ...params, _meta } }, headers, init);
@@ -131,7 +131,7 @@ function checkWireRules(version: string, method: string, id: number, response: R
   assert.equal(response.status, 200);
   if (version === "2025-03-26") assert.equal(result.structuredContent, undefined);
   if (version !== MODERN) return assert.deepEqual([result.resultType, result.ttlMs], [undefined, undefined]);
-  assert.ok(["complete", "input_required"].includes(result.resultType));
+  assert.ok(["complete", "input_required", "task"].includes(result.resultType));
   const hasHints = Number.isInteger(result.ttlMs) && ["public", "private"].includes(result.cacheScope);
   assert.equal(hasHints, CACHEABLE.test(method) && result.resultType === "complete");
 }

@@ -31,12 +31,11 @@ function typeErrorsIn(file: string): string[] {
 for (const [name, generate] of Object.entries(GENERATORS)) {
   test(`a generated ${name} client type-checks, and calls every operation of the example`, async (context) => {
     const succeeded = new Set();
-    const noteSuccess = async (_request, next, context) => {
+    const noteSuccess = async (request, next, context) => {
       const response = await next();
-      const { action } = context;
-      if (action && response.ok) {
-        succeeded.add(`${action.verb.toLowerCase()} ${action.path.replace(/:(\w+)/g, "{$1}")}`);
-      }
+      const ofTask = /^\/tasks\/[^/]+(.*)/.exec(context.url.pathname);
+      const path = context.action?.path.replace(/:(\w+)/g, "{$1}") ?? (ofTask && `/tasks/{id}${ofTask[1]}`);
+      if (path && response.ok) succeeded.add(`${request.method.toLowerCase()} ${path}`);
       return response;
     };
     const app = createRoomsApp({ apiKey: "key", secret: "s".repeat(40), middleware: [noteSuccess] });

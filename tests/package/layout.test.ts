@@ -12,8 +12,8 @@ const LEVELS = [
   ["core"],
   ["controller"],
   ["auth"],
-  ["rate-limit"],
-  ["middleware", "openapi", "mcp", "runtime", "tasks", "telemetry"],
+  ["rate-limit", "tasks"],
+  ["middleware", "openapi", "mcp", "runtime", "telemetry"],
   ["bridges/elysia", "redis"],
   ["tooling/outline"],
   [

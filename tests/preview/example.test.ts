@@ -88,3 +88,21 @@ test("the example has no previewer in production", async (t) => {
   );
   assert.deepEqual(await Promise.all(statuses), [404, 200]);
 });
+
+test("the console follows a report's task, and asks before a booking is cancelled", chromium, async (t) => {
+  const page = await newPage(t);
+  const { url } = await startExample(t);
+  const open = (tool: string) => page.goto(`${url}/mcp/card/preview/tools/${tool}header.X-API-Key=let-me-in`);
+  await open("reports_create?");
+  await page.getByRole("button", { name: "Fill in examples" }).click();
+  await logged(page, /task\s*completed/);
+  await page.locator("#result", { hasText: "Acacia" }).waitFor();
+
+  await open("bookings_cancel?id=1&");
+  for (const [choice, state, status] of [["Decline", "error", 200], ["Accept", "ready", 404]] as const) {
+    await page.locator("#run").click();
+    await page.getByRole("dialog", { name: /"id": 1/ }).getByRole("button", { name: choice }).click();
+    await stageIs(page, state);
+    assert.equal((await fetch(`${url}/bookings/1`, { method: "HEAD" })).status, status);
+  }
+});

@@ -4,8 +4,11 @@ import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-ho
 import { CompositePropagator, W3CBaggagePropagator, W3CTraceContextPropagator } from "@opentelemetry/core";
 import { MeterProvider, MetricReader } from "@opentelemetry/sdk-metrics";
 import { TracerProvider } from "@opentelemetry/sdk-trace";
+import { Base, Controller, Post } from "@oribi/oribi";
+import { Background, mountTasks } from "@oribi/oribi/tasks";
 import { auditLog, openTelemetry } from "@oribi/oribi/telemetry";
 import { assert } from "../assert.ts";
+import { appOf } from "../support/requests.ts";
 import { listen } from "../support/serving.ts";
 import { observed, partOf, postOf } from "./support.ts";
 
@@ -236,4 +239,27 @@ test("without an SDK, calls are answered and have no trace id", async () => {
   metrics.disable();
   assert.equal((await send("/rooms/7")).status, 200);
   assert.deepEqual([records[0].traceId, logged.error], [undefined, []]);
+});
+
+test("a background job continues the trace of the request that queued it", async () => {
+  @Base("/reports")
+  class Reports extends Controller {
+    @Post("/")
+    @Background()
+    create() {
+      return trace.getActiveSpan().spanContext().spanId;
+    }
+  }
+  const { spans } = traced();
+  const { app, send } = appOf([Reports], { observers: [openTelemetry()] });
+  mountTasks(app);
+  const active = await (await send("/reports", { method: "POST", headers: { traceparent: traceparent(TRACE) } }))
+    .json();
+  const [job, request] = spans;
+  assert.deepEqual([job.name, job.spanContext().traceId, job.spanContext().spanId], [
+    "job POST /reports",
+    TRACE,
+    active,
+  ]);
+  assert.equal(job.parentSpanContext.spanId, request.spanContext().spanId);
 });

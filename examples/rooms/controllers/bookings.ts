@@ -69,6 +69,7 @@ export class Bookings extends Application {
 
   /** Cancels a booking, which frees the room. */
   @Delete("/:id", one)
+  @Mcp({ confirm: true, title: "Cancel a booking" })
   cancel({ id }: Args<typeof one>): void {
     this.announce("cancelled", this.services.bookings.remove(id));
   }

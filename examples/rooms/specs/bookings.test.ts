@@ -57,3 +57,12 @@ test("a caller's requests and tool calls spend one budget of bookings", async ()
   assert.equal((await agent().callTool("bookings_create", { body })).structuredContent?.status, 429);
   assert.equal((await guest.of(Bookings).create({ body })).room_name, "Baobab");
 });
+
+test("a report can be waited for, or followed as a task", async () => {
+  const { staff } = setUp();
+  const json = { from: "2020-01-01T00:00:00Z" };
+  const [acacia] = await (await staff.post("/reports", { json })).json();
+  assert.deepEqual(acacia, { room: "Acacia", bookings: 1, attended: 0 });
+  const accepted = await staff.post("/reports", { json, headers: { Prefer: "respond-async" } });
+  assert.equal((await staff.delete(accepted.headers.get("Location")!)).status, 204);
+});

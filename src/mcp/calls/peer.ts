@@ -1,6 +1,7 @@
 import type { Context } from "../../core/mod.ts";
 import type { Tool } from "../catalogue/catalogue.ts";
 import type { JsonObject, JsonRpcNotification, JsonRpcRequest } from "../protocol/json-rpc.ts";
+import type { InputRequest } from "./questions.ts";
 
 /** The client's end of one message, or of one batch. A transport needs only the first three members. */
 export interface Peer {
@@ -15,6 +16,10 @@ export interface Peer {
   readonly version?: string;
   /** The level that a legacy client has set, where the transport can remember it. The default is `info`. */
   readonly logLevel?: unknown;
+  /** What the client of a session said at `initialize` that it can do. */
+  readonly capabilities?: JsonObject | undefined;
+  /** Sends the client of a session a request, and gives its result. It rejects with an `HttpError`. */
+  readonly ask?: ((question: InputRequest) => Promise<JsonObject>) | undefined;
   /** True while the transport can answer with an `HttpError`, such as a 401. Only then does `handle` throw one. */
   readonly canRefuse?: boolean;
   /** Matches the headers of `context` that are about the message. Authentication does not see them. */

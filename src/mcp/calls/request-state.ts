@@ -1,11 +1,9 @@
 import { createHash } from "node:crypto";
 import { exactInteger, parseJson, toExactJson } from "../../http/mod.ts";
-import { EMPTY, invalidParams, isObject, type JsonObject, quoted } from "../protocol/json-rpc.ts";
+import { EMPTY, invalidParams, isObject, type JsonObject } from "../protocol/json-rpc.ts";
 import { META } from "../protocol/versions.ts";
+import { type Answers, checkAnswers } from "./questions.ts";
 import type { McpRequest } from "./request.ts";
-
-/** The client's answers to a route's questions, by key. */
-export type Answers = Map<string, JsonObject>;
 
 const LIFETIME = 15 * 60_000;
 
@@ -24,14 +22,7 @@ export function subjectOf(request: McpRequest): string | undefined {
 export async function openAnswers(request: McpRequest, subject: string | undefined): Promise<Answers> {
   const { inputResponses = EMPTY, requestState } = request.params;
   if (!request.isModern) return new Map();
-  if (isObject(inputResponses)) checkFields(request, '"inputResponses"', inputResponses);
-  if (!isObject(inputResponses) || !Object.values(inputResponses).every(isObject)) {
-    throw invalidParams('Expected "inputResponses" to hold an object for each key');
-  }
-  const answers = Object.entries(inputResponses as Record<string, JsonObject>);
-  for (const [key, { content }] of answers) {
-    if (isObject(content)) checkFields(request, `The answer to ${quoted(key)}`, content);
-  }
+  const answers = checkAnswers(inputResponses, request.limits.fields);
   if (requestState === undefined || requestState === null) return new Map(answers);
   const state = subject && typeof requestState === "string" && await request.mount.sealer!.open(requestState);
   if (isObject(state) && state.binding === bindingOf(request, subject!)) {
@@ -50,11 +41,6 @@ export function sealAnswers(request: McpRequest, subject: string | undefined, an
   throw new TypeError("Cannot ask a second question: give mountMcp the option secrets, which seals earlier answers");
 }
 
-function checkFields({ limits: { fields } }: McpRequest, name: string, object: JsonObject): void {
-  if (Object.keys(object).length <= fields) return;
-  throw invalidParams(`${name} has more than the limit of ${fields} fields (fields)`);
-}
-
 /** A hash of the caller's credentials, the server's path, the method and the subject. */
 function bindingOf({ peer: { context }, settings, message }: McpRequest, subject: string): string {
   const credentials = ["authorization", ...settings.forwardHeaders].map((header) => context.header(header));
@@ -62,7 +48,7 @@ function bindingOf({ peer: { context }, settings, message }: McpRequest, subject
   return createHash("sha256").update(toExactJson(withSortedKeys(facts))).digest("base64url");
 }
 
-function withSortedKeys(value: unknown): unknown {
+export function withSortedKeys(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withSortedKeys);
   if (typeof value === "bigint") return exactInteger(value);
   if (!isObject(value)) return value;

@@ -9,7 +9,7 @@ import type { Subscriptions } from "../catalogue/subscriptions.ts";
 import { CARD_EXTENSION, type CardFolder } from "../config/cards.ts";
 import type { McpSettings } from "../config/options.ts";
 import { EMPTY, type JsonObject, type JsonRpcRequest, metaOf, type Result } from "../protocol/json-rpc.ts";
-import { IS_MODERN, META } from "../protocol/versions.ts";
+import { IS_MODERN, META, TASKS_EXTENSION } from "../protocol/versions.ts";
 import type { Authentication } from "./authentication.ts";
 import type { Peer } from "./peer.ts";
 
@@ -27,6 +27,8 @@ export interface Mount {
   definitions(): Promise<Definitions>;
 }
 
+const METHODS_THAT_MAY_ASK = ["tools/call", "prompts/get", "resources/read"];
+
 /** One JSON-RPC request, with all that a method needs to answer it. */
 export class McpRequest implements Audience {
   readonly params: JsonObject;
@@ -37,6 +39,14 @@ export class McpRequest implements Audience {
   observation: Observation | undefined;
   /** Set for a call that a script makes: the request that sent the script, whose peer has been admitted. */
   script: McpRequest | undefined;
+  /** The last progress that was sent. */
+  furthest = -Infinity;
+  /** How a tool's result is to be shaped, which a task must remember. */
+  shaping: {
+    readonly select: readonly string[] | undefined;
+    readonly ignored: string | undefined;
+    readonly isProxied: boolean;
+  } | undefined;
   #signal: AbortSignal | undefined;
 
   constructor(
@@ -58,6 +68,19 @@ export class McpRequest implements Audience {
 
   get isStrict(): boolean {
     return this.mount.pipeline.settings.strict;
+  }
+
+  /** Before the modern protocol, only a session knows them. */
+  get capabilities(): JsonObject {
+    return (this.isModern ? this.meta[META.capabilities] as JsonObject : this.peer.capabilities) ?? EMPTY;
+  }
+
+  get canBeAsked(): boolean {
+    return (this.isModern || this.peer.ask !== undefined) && METHODS_THAT_MAY_ASK.includes(this.message.method);
+  }
+
+  get takesTasks(): boolean {
+    return this.isModern && Boolean(Object(this.capabilities.extensions)[TASKS_EXTENSION]);
   }
 
   /** True if the client says that it shows no cards. Before the modern protocol, only `initialize` could say so. */

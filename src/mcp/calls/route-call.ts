@@ -10,17 +10,24 @@ import {
   TextResponse,
 } from "../../core/mod.ts";
 import { discardBody, essenceOf, HttpError, timeSlices, toBytes } from "../../http/mod.ts";
+import type { TaskClient } from "../../tasks/mod.ts";
 import { andThen, type MaybePromise } from "../../util/mod.ts";
 import type { Item } from "../catalogue/catalogue.ts";
 import { isReadByModel, maxBytesOf } from "../catalogue/spec.ts";
 import { TEXT_TYPE } from "../protocol/content.ts";
-import type { JsonObject } from "../protocol/json-rpc.ts";
+import { isId, type JsonObject } from "../protocol/json-rpc.ts";
+import { confirm } from "./confirm.ts";
+import { InputRequired, Interruptible } from "./interruption.ts";
 import { isJsonType, isSuccess, type Output, readOutput } from "./output.ts";
+import type { Answers } from "./questions.ts";
 import type { McpRequest } from "./request.ts";
-import { type Answers, openAnswers, subjectOf } from "./request-state.ts";
+import { openAnswers, subjectOf } from "./request-state.ts";
+import { taskClientOf } from "./task-client.ts";
+
+const MAX_ROUNDS = 100;
 
 /** One run of an action for an MCP request. The core takes it in place of an HTTP request. */
-export class RouteCall implements Call {
+export class RouteCall extends Interruptible implements Call {
   readonly parent: Context;
   readonly label: CallLabel;
   readonly target: ActionInfo;
@@ -31,24 +38,12 @@ export class RouteCall implements Call {
   /** True once the output has reached its limit. */
   full = false;
   skipped = true;
-  readonly #args: JsonObject;
-
-  // The rest lets a route put a question to the client, through `mcpCall`. A plain call uses none of it.
-
   /** What `mcpCall` gives the route, once that has asked for it. */
   controls: object | undefined;
-  /** What a `requestState` of this call is bound to. */
-  subject: string | undefined;
-  /** What the client has answered in the earlier rounds of this call. */
-  answers: Answers | undefined;
-  /** Set when a question ends the run. It is thrown in place of whatever the route then answers. */
-  interruption: Error | undefined;
-  /** Stops the reading of a streamed output. */
-  onInterrupt: (() => void) | undefined;
-  /** Why a question could not be put. A stream that throws it has sent its status already, so it is kept here. */
-  askError: Error | undefined;
+  readonly #args: JsonObject;
 
-  constructor(readonly request: McpRequest, readonly item: Item<string>, args: JsonObject, name: string = item.name) {
+  constructor(request: McpRequest, readonly item: Item<string>, args: JsonObject, name: string = item.name) {
+    super(request);
     this.parent = request.peer.context;
     this.label = { kind: item.kind, name };
     this.target = item.action;
@@ -65,6 +60,25 @@ export class RouteCall implements Call {
   signal(): AbortSignal {
     return this.request.signal;
   }
+
+  /** The protocol has progress only rise, also from one round of questions to the next. */
+  progress(progress: number, total?: number, message?: string): void {
+    const { request } = this;
+    const { progressToken } = request.meta;
+    if (!isId(progressToken) || !Number.isFinite(progress) || progress <= request.furthest) return;
+    request.furthest = progress;
+    request.notify("notifications/progress", {
+      progressToken,
+      progress,
+      total: Number.isFinite(total) ? total : undefined,
+      message,
+    });
+  }
+
+  /** For a background route. */
+  taskClient(): TaskClient {
+    return taskClientOf(this, this.item.name);
+  }
 }
 
 /** Runs an item's action through the app's pipeline, and reads its output. It stays synchronous if the route does. */
@@ -74,14 +88,48 @@ export function callRoute(
   args: JsonObject,
   name?: string,
 ): MaybePromise<Output> {
-  const call = new RouteCall(request, item, args, name);
-  call.observation = request.observation;
+  const isConversation = !request.isModern && request.peer.ask !== undefined && !request.script;
+  const round = (answers: Answers | undefined, subject?: string): MaybePromise<Output> => {
+    // A route may change the values that it is given, and the next round needs them as they came.
+    const call = new RouteCall(request, item, isConversation ? structuredClone(args) : args, name);
+    call.observation = request.observation;
+    call.subject = subject;
+    call.answers = answers;
+    if (!item.spec.confirm || item.kind !== "tool") return run(call);
+    return confirm(call.asker, item, args).then(() => run(call), (error) => {
+      // A client that cannot be asked is told so in a tool error, for its model to pass on.
+      if (call.interruption instanceof InputRequired) throw call.interruption;
+      return problemFor(call.parent, error);
+    });
+  };
   if (item.spec.longRunning) request.peer.keepAlive?.();
-  call.subject = subjectOf(request);
+  if (!request.isModern) return isConversation ? converse(request, round) : round(undefined);
+  const subject = subjectOf(request);
   const { inputResponses, requestState } = request.params;
   // Only a call that is repeated with the answers to a question has either.
-  if (inputResponses === undefined && requestState === undefined) return run(call);
-  return openAnswers(request, call.subject).then((answers) => run(Object.assign(call, { answers })));
+  if (inputResponses === undefined && requestState === undefined) return round(undefined, subject);
+  return openAnswers(request, subject).then((answers) => round(answers, subject));
+}
+
+/** Does for the client of a session what a modern one does itself: gets the answers, and calls again. */
+async function converse(request: McpRequest, round: (answers: Answers) => MaybePromise<Output>): Promise<Output> {
+  let answers: Answers = new Map();
+  for (let count = 0; count < MAX_ROUNDS; count++) {
+    try {
+      return await round(answers);
+    } catch (error) {
+      if (!(error instanceof InputRequired)) throw error;
+      answers = new Map(error.answers);
+      try {
+        for (const [key, question] of Object.entries(error.questions)) {
+          answers.set(key, await request.peer.ask!(question));
+        }
+      } catch (failure) {
+        return problemFor(request.peer.context, failure);
+      }
+    }
+  }
+  throw new TypeError(`A route asked in more than ${MAX_ROUNDS} rounds: give each question the same key in every run`);
 }
 
 function run(call: RouteCall): MaybePromise<Output> {

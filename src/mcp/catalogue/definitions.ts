@@ -47,7 +47,11 @@ export class Definitions {
     });
     const signatures = new Signatures(description);
     this.signature = remembered((tool) => {
-      const notes = [!tool.hints.readOnlyHint && "@writes", showsCard(tool) && "Call it directly to show its card."];
+      const notes = [
+        !tool.hints.readOnlyHint && "@writes",
+        showsCard(tool) && "Call it directly to show its card.",
+        tool.spec.confirm && "It asks the user, so no script can call it.",
+      ];
       return signatures.of(tool, this.inputSchema(tool), [this.textOf(tool), ...notes].filter(Boolean).join(" "));
     });
     this.usage = remembered((tool) => signatures.usageOf(tool, this.inputSchema(tool)));

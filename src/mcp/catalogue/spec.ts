@@ -36,6 +36,7 @@ const COMMON_RULES: Rules<Omit<McpSpec, "endpoint" | "resource" | "subscribe">> 
   visibility: is.anything,
   ui: is.text,
   summary: is.either(is.text, is.callback),
+  confirm: is.flag,
   meta: is.object,
   mimeType: is.text,
   cacheTtl: is.anything,

@@ -6,7 +6,7 @@ import {
   type MethodDecorator,
   type NoSpec,
 } from "../../controller/mod.ts";
-import type { Annotation, RouteSpec } from "../../core/mod.ts";
+import { type Annotation, REPEATABLE, type RouteSpec } from "../../core/mod.ts";
 import { checkOptions, is, type Rules } from "../../util/mod.ts";
 import type { PromptMessage } from "../protocol/content.ts";
 
@@ -31,6 +31,8 @@ export interface McpSpec {
   readonly ui?: string;
   /** What the model reads in place of a body that the card shows. A function gets that body, as JSON. */
   readonly summary?: string | ((body: never) => string);
+  /** Asks the user before the tool runs, and shows them its arguments. The HTTP route does not ask. */
+  readonly confirm?: boolean;
   /** Adds to the tool's `_meta`. A method's keys go over its class's. */
   readonly meta?: Readonly<Record<string, unknown>>;
   /** Makes a GET route a resource too, at a URI or a template such as `app://rooms/{id}{?q}`. */
@@ -90,7 +92,12 @@ const ICON_RULES: Rules<IconSpec> = {
 export function Mcp(spec: McpSpec): McpDecorator {
   checkCalled("Mcp", arguments);
   if (!is.object.test(spec)) throw new TypeError(`Cannot use ${String(spec)} as the options of @Mcp: give an object`);
-  return (_target, context) => annotate(context, SPEC, spec);
+  return (_target, context) => {
+    annotate(context, SPEC, spec);
+    // A background job goes by the same word when its process dies.
+    const words = [spec.behaviour].flat();
+    if (spec.behaviour) annotate(context, REPEATABLE, words.includes("read_only") || words.includes("idempotent"));
+  };
 }
 
 /** Adds an icon. Repeat it for other sizes and themes. A method without one has its class's. */

@@ -71,6 +71,14 @@ export interface McpEndpointOptions {
   readonly uiBase?: string | URL;
   /** The `_meta.ui` of every card. A `.meta.json` file beside a card overrides it. */
   readonly uiMeta?: UiMeta;
+  /** Gives clients of 2025 a session, for questions, subscriptions, cancellation and log levels. */
+  readonly sessions?: boolean;
+  /** How long a session lasts without a request. The default is one day. */
+  readonly sessionTimeout?: number;
+  /** The sessions that all instances together keep. The default is 100,000. */
+  readonly maxSessions?: number;
+  /** How long a session's client has to answer a question. The default is five minutes. */
+  readonly questionTimeout?: number;
   /** Seal the earlier answers of a call that asks questions. The first seals, and any of them opens. */
   readonly secrets?: readonly string[];
 }
@@ -108,6 +116,10 @@ const DEFAULTS = {
   search: false,
   select: false,
   outputSchemas: false,
+  sessions: false,
+  sessionTimeout: 86_400_000,
+  maxSessions: 100_000,
+  questionTimeout: 300_000,
   authCacheTtl: 60_000,
   cacheTtl: 300_000,
   keepAlive: 15_000,
@@ -167,6 +179,10 @@ const RULES: Rules<McpOptions> = {
   maxResultBytes: is.wholeNumber(500),
   uiBase: is.location,
   uiMeta: is.anything,
+  sessions: is.flag,
+  sessionTimeout: is.wholeNumber(1, LONGEST_TIMER),
+  maxSessions: is.wholeNumber(1),
+  questionTimeout: is.wholeNumber(1, LONGEST_TIMER),
   secrets: is.anything,
 };
 

@@ -23,3 +23,5 @@ export const META = {
   serverInfo: "io.modelcontextprotocol/serverInfo",
   subscriptionId: "io.modelcontextprotocol/subscriptionId",
 } as const;
+
+export const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";

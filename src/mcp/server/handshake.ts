@@ -1,3 +1,4 @@
+import { laneOf } from "../../tasks/mod.ts";
 import { challenge } from "../calls/challenge.ts";
 import { failureOf, isSuccess, valueOf } from "../calls/output.ts";
 import type { McpRequest } from "../calls/request.ts";
@@ -6,7 +7,7 @@ import type { Item } from "../catalogue/catalogue.ts";
 import type { Definitions } from "../catalogue/definitions.ts";
 import { CARD_EXTENSION, CARD_TYPE } from "../config/cards.ts";
 import { EMPTY, type Result, stringParam } from "../protocol/json-rpc.ts";
-import { LEGACY_VERSIONS, META, PROTOCOL_VERSIONS } from "../protocol/versions.ts";
+import { LEGACY_VERSIONS, META, PROTOCOL_VERSIONS, TASKS_EXTENSION } from "../protocol/versions.ts";
 import { toolboxInstructions } from "../tools/meta.ts";
 
 export async function initialize(request: McpRequest): Promise<Result> {
@@ -39,17 +40,22 @@ async function introduce(request: McpRequest): Promise<Result> {
   };
 }
 
-function capabilitiesOf({ catalogue: { tools, prompts, resources }, isModern }: McpRequest): object {
+function capabilitiesOf({ catalogue: { tools, prompts, resources }, isModern, mount }: McpRequest): object {
   const hasCards = tools.values().some(({ spec }) => spec.ui !== undefined);
-  // A legacy subscription lives in a session, and there is none.
+  // A legacy subscription lives in a session, whose transport says so.
   const subscribe = isModern && resources.some(({ spec }) => spec.subscribe);
+  const hasTasks = isModern && tools.values().some(({ action }) => laneOf(action, mount.pipeline.settings));
+  const extensions = {
+    ...hasCards && { [CARD_EXTENSION]: { mimeTypes: [CARD_TYPE] } },
+    ...hasTasks && { [TASKS_EXTENSION]: {} },
+  };
   return {
     tools: {},
     logging: {},
     ...prompts.size > 0 && { prompts: {} },
     ...(resources.length > 0 || hasCards) && { resources: subscribe ? { subscribe } : {} },
     ...(prompts.size > 0 || resources.length > 0) && { completions: {} },
-    ...hasCards && { extensions: { [CARD_EXTENSION]: { mimeTypes: [CARD_TYPE] } } },
+    ...(hasCards || hasTasks) && { extensions },
   };
 }
 

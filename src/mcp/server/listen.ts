@@ -1,17 +1,20 @@
 import { toExactJson } from "../../http/mod.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { isPermitted } from "../calls/route-call.ts";
+import { lacksTasks } from "../calls/task-client.ts";
 import { MAX_URI_LENGTH } from "../catalogue/template.ts";
-import { invalidParams, isObject, type Result } from "../protocol/json-rpc.ts";
+import { invalidParams, isObject, type JsonObject, type Result } from "../protocol/json-rpc.ts";
 import { META } from "../protocol/versions.ts";
 import { findResource } from "./resources.ts";
+import { findTask, reportTask } from "./tasks.ts";
 
 // A stream keeps its request in memory for as long as it is open.
 const MAX_LENGTH_BESIDE_URIS = 100_000;
 
-/** `subscriptions/listen`. Its result is the stream's last message. Lists never change, so only resources are watched. */
+/** `subscriptions/listen`. Its result is the stream's last message. Lists never change, so only resources and tasks are watched. */
 export async function listen(request: McpRequest): Promise<Result> {
   const uris = wantedUris(request);
+  const taskIds = wantedTasks(request);
   const { signal, settings, mount: { subscriptions } } = request;
   const _meta = { [META.subscriptionId]: request.message.id };
 
@@ -29,6 +32,7 @@ export async function listen(request: McpRequest): Promise<Result> {
   const ignoreShutdown = request.onShutdown(end);
 
   const watches: Watch[] = [];
+  const reporting = taskIds.length > 0 ? new AbortController() : undefined;
   try {
     for (const uri of uris) {
       if (hasEnded) break;
@@ -38,15 +42,24 @@ export async function listen(request: McpRequest): Promise<Result> {
       if (watch) watches.push(watch);
       else opening.then((late) => late?.stop(), () => {});
     }
-    const notifications = watches.length > 0 ? { resourceSubscriptions: watches.map(({ uri }) => uri) } : {};
+    const tasks = (await Promise.all(taskIds.map((id) => findTask(request, id)))).filter((found) =>
+      found !== undefined
+    );
+    const notifications = {
+      ...watches.length > 0 && { resourceSubscriptions: watches.map(({ uri }) => uri) },
+      ...tasks.length > 0 && { taskIds: tasks.map(({ task }) => task.id) },
+    };
     request.notify("notifications/subscriptions/acknowledged", { notifications, _meta });
     for (const watch of watches) {
       watch.start(() => request.notify("notifications/resources/updated", { uri: watch.uri, _meta }));
     }
+    // After a failure the stream ends, so that the client opens another and misses nothing.
+    for (const found of tasks) reportTask(request, found, _meta, reporting!.signal).catch(end);
     await ended;
     return { _meta };
   } finally {
     signal.removeEventListener("abort", end);
+    reporting?.abort();
     clearTimeout(timer);
     subscriptions.open.delete(end);
     ignoreShutdown();
@@ -74,6 +87,16 @@ function wantedUris({ message, params: { notifications }, settings: { maxSubscri
     `The request is longer than the limit of ${MAX_LENGTH_BESIDE_URIS} characters beside its URIs, ` +
       `each of which may have ${MAX_URI_LENGTH}`,
   );
+}
+
+function wantedTasks({ params, takesTasks, settings: { maxSubscriptions } }: McpRequest): string[] {
+  const { taskIds } = params.notifications as JsonObject;
+  if (taskIds === undefined) return [];
+  if (!takesTasks) throw lacksTasks();
+  if (Array.isArray(taskIds) && taskIds.length <= maxSubscriptions && taskIds.every((id) => typeof id === "string")) {
+    return [...new Set(taskIds)];
+  }
+  throw invalidParams(`Expected "taskIds" to be a list of up to ${maxSubscriptions} ids (maxSubscriptions)`);
 }
 
 /** Gives `undefined` for a resource that cannot be watched, or that the caller cannot read. */

@@ -1,7 +1,8 @@
 import type { Observation } from "../../core/mod.ts";
 import { HttpError } from "../../http/mod.ts";
 import type { MaybePromise } from "../../util/mod.ts";
-import { checkLogLevel, InputRequired } from "../calls/mcp-call.ts";
+import { EarlyResult } from "../calls/interruption.ts";
+import { checkLogLevel } from "../calls/mcp-call.ts";
 import type { Peer } from "../calls/peer.ts";
 import { McpRequest, type Mount } from "../calls/request.ts";
 import type { Catalogue } from "../catalogue/catalogue.ts";
@@ -32,6 +33,7 @@ import { listen } from "./listen.ts";
 import { observeMessage } from "./observe.ts";
 import { getPrompt, listPrompts } from "./prompts.ts";
 import { listResources, listTemplates, readResource } from "./resources.ts";
+import { cancelTask, getTask, updateTask } from "./tasks.ts";
 
 type Method = (request: McpRequest) => MaybePromise<Result>;
 
@@ -45,7 +47,14 @@ const COMMON: [string, Method][] = [
   ["resources/templates/list", inOnePage(listTemplates)],
   ["completion/complete", complete],
 ];
-const MODERN = new Map<string, Method>([...COMMON, ["server/discover", discover], ["subscriptions/listen", listen]]);
+const MODERN = new Map<string, Method>([
+  ...COMMON,
+  ["server/discover", discover],
+  ["subscriptions/listen", listen],
+  ["tasks/get", getTask],
+  ["tasks/update", updateTask],
+  ["tasks/cancel", cancelTask],
+]);
 const LEGACY = new Map<string, Method>([
   ...COMMON,
   ["initialize", initialize],
@@ -96,7 +105,7 @@ export class McpServer {
       return result.then(
         (ready) => this.#succeed(request, ready),
         (error) =>
-          error instanceof InputRequired ? this.#succeed(request, error.result) : fail(id, peer, error, observation),
+          error instanceof EarlyResult ? this.#succeed(request, error.result) : fail(id, peer, error, observation),
       );
     } catch (error) {
       return fail(id, peer, error, observation);

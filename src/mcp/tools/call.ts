@@ -142,18 +142,20 @@ function runTool(request: McpRequest, name: string, args: JsonObject, proxy?: Vi
     const unknown = unknownIn(request, tool, args, proxy?.unknown);
     const fault = unknown && faultInNames(request, tool, args, unknown);
     if (fault) return mount.definitions().then((definitions) => misuseResult(request, fault, definitions.usage(tool)));
+    const isProxied = proxy !== undefined;
+    const shaping = request.shaping = { select: proxy?.select, ignored: unknown && listed(unknown), isProxied };
     const run = (fits: Shaping["fits"]) =>
       andThen<Output, Result>(callRoute(request, tool, args), (output) => {
         // A stream that fails gives another status than the one that it began with.
         if (output.status >= 500) note(request, { status: output.status });
         // A schema that forbids a field has refused it, and not ignored it.
-        const ignored = unknown && output.status !== 400 ? listed(unknown) : undefined;
-        const shaping = { fits, select: proxy?.select, ignored, isProxied: proxy !== undefined };
+        const ignored = output.status === 400 ? undefined : shaping.ignored;
+        const shaped = { fits, select: shaping.select, ignored, isProxied };
         const issues = request.isStrict && issuesIn(output);
-        if (!issues) return toolResult(request, tool, output, shaping);
+        if (!issues) return toolResult(request, tool, output, shaped);
         return mount.definitions().then((definitions) => {
           const text = JSON.stringify({ issues });
-          return toolResult(request, tool, { ...output, text }, { ...shaping, signature: definitions.usage(tool) });
+          return toolResult(request, tool, { ...output, text }, { ...shaped, signature: definitions.usage(tool) });
         });
       });
     // The schema is about the whole body, and not about some fields of it.

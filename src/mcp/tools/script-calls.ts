@@ -1,6 +1,6 @@
 import { Observation } from "../../core/mod.ts";
 import { essenceOf, HttpError, parseJson } from "../../http/mod.ts";
-import { InputRequired } from "../calls/mcp-call.ts";
+import { InputRequired } from "../calls/interruption.ts";
 import { issuesIn, jsonOf, type Output, SKIPPED, valueOf } from "../calls/output.ts";
 import type { Peer } from "../calls/peer.ts";
 import { McpRequest } from "../calls/request.ts";

@@ -13,11 +13,11 @@ export class Backlog {
     return this.#waiting.size === 0;
   }
 
-  /** To bound memory, one update of a resource waits at most. A client far behind gets no logs, and the last progress. */
+  /** To bound memory, one update of a resource or a task waits at most. A client far behind gets no logs, and the last progress. */
   add({ method, params }: JsonRpcNotification, text: string): void {
     const isBehind = this.#length > MAX_LENGTH;
     if (isBehind && method === "notifications/message") return;
-    this.put(params.uri ?? (isBehind ? params.progressToken : undefined) ?? {}, text);
+    this.put(params.uri ?? params.taskId ?? (isBehind ? params.progressToken : undefined) ?? {}, text);
   }
 
   put(topic: unknown, text: string): void {

@@ -8,11 +8,18 @@ type Answerer = () => MaybePromise<AnyResponse>;
  * Answers a page of an allowed origin. Refusals get the headers too, or it could not read a challenge. Credentials are
  * not allowed, so a browser sends no cookies and the page must bring its own token.
  */
-export async function withCors(context: Context, origin: string, answer: Answerer): Promise<Response> {
-  const response = context.method === "OPTIONS" ? preflight(context, "POST") : await answerOrRefuse(context, answer);
+export async function withCors(
+  context: Context,
+  origin: string,
+  hasSessions: boolean,
+  answer: Answerer,
+): Promise<Response> {
+  const response = context.method === "OPTIONS"
+    ? preflight(context, hasSessions ? "GET, POST, DELETE" : "POST")
+    : await answerOrRefuse(context, answer);
   response.headers.set("access-control-allow-origin", origin);
   const exposed = response.headers.has("dpop-nonce") ? "WWW-Authenticate, DPoP-Nonce" : "WWW-Authenticate";
-  response.headers.set("access-control-expose-headers", exposed);
+  response.headers.set("access-control-expose-headers", hasSessions ? `${exposed}, Mcp-Session-Id` : exposed);
   response.headers.append("vary", "Origin");
   return response;
 }

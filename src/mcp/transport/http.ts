@@ -1,38 +1,27 @@
 import { type AnyResponse, type Context, Deadline } from "../../core/mod.ts";
 import { essenceOf, HttpError, isOwnOrigin, JSON_TYPE, OriginList, readText } from "../../http/mod.ts";
 import type { MaybePromise } from "../../util/mod.ts";
-import type { Peer } from "../calls/peer.ts";
-import type { Tool } from "../catalogue/catalogue.ts";
-import {
-  ERROR,
-  errorResponse,
-  isObject,
-  type JsonObject,
-  JsonRpcError,
-  type JsonRpcRequest,
-  metaOf,
-  quoted,
-} from "../protocol/json-rpc.ts";
-import { IS_MODERN, META } from "../protocol/versions.ts";
+import { errorResponse, JsonRpcError, quoted } from "../protocol/json-rpc.ts";
 import type { McpServer } from "../server/server.ts";
 import { answerBatch } from "./batch.ts";
 import { withCors } from "./cors.ts";
+import { HttpPeer } from "./http-peer.ts";
 import { parseMessage } from "./parse.ts";
-import { type Answer, ResponseWriter } from "./response.ts";
+import type { Answer } from "./response.ts";
+import { answerInSession } from "./session-messages.ts";
+import { openSessionStream } from "./session-stream.ts";
+import { SESSION_HEADER, type Sessions } from "./sessions.ts";
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|\[::1\])$/;
-const MESSAGE_HEADERS =
-  /^(accept|content-(length|type)|transfer-encoding|mcp-(method|name|param-.*|protocol-version))$/;
-const PADDED_BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
 
-/** Streamable HTTP without sessions: one POST in, and one JSON response or event stream out. */
+/** Streamable HTTP: one POST in, and one JSON response or event stream out. Sessions are for the versions before 2026. */
 export class HttpTransport {
   readonly #origins: OriginList;
   readonly #hosts: readonly string[] | undefined;
   // Nearly every request names the same host as the last.
   #lastAllowedHost: string | undefined;
 
-  constructor(readonly server: McpServer) {
+  constructor(readonly server: McpServer, private readonly sessions: Sessions | undefined) {
     const { allowedOrigins = [], allowedHosts } = server.mount.settings;
     this.#origins = new OriginList(allowedOrigins, "allowedOrigins");
     this.#hosts = allowedHosts === undefined ? undefined : [allowedHosts].flat().map(normalHost);
@@ -43,7 +32,7 @@ export class HttpTransport {
     if (this.#hosts || context.adapter.loopback) this.#checkHost(context);
     const origin = context.header("origin");
     if (origin !== null && this.#origins.has(origin)) {
-      return withCors(context, origin, () => this.#authenticate(context));
+      return withCors(context, origin, this.sessions !== undefined, () => this.#authenticate(context));
     }
     if (origin === null || isOwnOrigin(origin, context)) return this.#authenticate(context);
     throw new HttpError(403, `The origin ${quoted(origin)} is not this server's, and allowedOrigins does not list it`);
@@ -65,12 +54,24 @@ export class HttpTransport {
 
   /** The server would authenticate the peer anyway. Asking first means that a stranger's body is never read. */
   #authenticate(context: Context): MaybePromise<AnyResponse> {
-    if (context.method !== "POST") {
+    const isOfSession = this.sessions && ["GET", "DELETE"].includes(context.method) && context.header(SESSION_HEADER);
+    if (context.method !== "POST" && !isOfSession) {
       throw new HttpError(405, "This MCP server takes JSON-RPC messages by POST", { headers: { allow: "POST" } });
     }
     const { settings, authentication } = this.server.mount;
     const peer = new HttpPeer(context, settings.keepAlive);
-    return authentication?.admit(peer)?.then(() => this.#read(peer)) ?? this.#read(peer);
+    const admitting = authentication?.admit(peer);
+    if (isOfSession) return this.#manage(peer, isOfSession, admitting);
+    return admitting?.then(() => this.#read(peer)) ?? this.#read(peer);
+  }
+
+  /** Opens a session's stream, or ends the session. */
+  async #manage({ context }: HttpPeer, id: string, admitting: Promise<void> | undefined): Promise<AnyResponse> {
+    await admitting;
+    const session = await this.sessions!.open(context, id);
+    if (context.method === "GET") return await openSessionStream(this.server, session, context);
+    await session.end();
+    return new Response(null, { status: 204 });
   }
 
   #read(peer: HttpPeer): MaybePromise<AnyResponse> {
@@ -91,65 +92,10 @@ export class HttpTransport {
   #handle(text: string, peer: HttpPeer): MaybePromise<Answer> {
     const message = parseMessage(text, "body", peer.context.settings.limits.jsonDepth);
     if (message instanceof JsonRpcError) return errorResponse(undefined, message);
+    const inSession = this.sessions && answerInSession(this.server, this.sessions, message, peer);
+    if (inSession) return inSession;
     return Array.isArray(message) ? answerBatch(this.server, message, peer) : this.server.handle(message, peer);
   }
-}
-
-/** The client of one POST. Gateways route and authorise by its `Mcp-*` headers, so those must agree with the body. */
-class HttpPeer extends ResponseWriter implements Peer {
-  readonly version = this.context.header("mcp-protocol-version") ?? undefined;
-  readonly messageHeaders = MESSAGE_HEADERS;
-
-  /** Before the modern protocol, a lost connection does not mean that the client has cancelled. */
-  get signal(): AbortSignal {
-    return this.isModern ? this.context.disconnected : new AbortController().signal;
-  }
-
-  checkRequest(request: JsonRpcRequest, version: string): void {
-    const { method, params } = request;
-    if (META.version in metaOf(request)) checkHeader("MCP-Protocol-Version", this.version ?? null, version);
-    this.isWellFormed = true;
-    this.isModern = IS_MODERN.get(version) === true;
-    if (!this.isModern) return;
-    checkHeader("Mcp-Method", this.context.header("mcp-method"), method);
-    const isNamed = method === "tools/call" || method === "prompts/get";
-    const name = isNamed ? params!.name : method === "resources/read" ? params!.uri : undefined;
-    if (typeof name === "string") checkHeader("Mcp-Name", decoded("Mcp-Name", this.context.header("mcp-name")), name);
-  }
-
-  checkArguments(tool: Tool, args: JsonObject, isListed: boolean): void {
-    for (const { name, path } of tool.paramHeaders) {
-      const header = `Mcp-Param-${name}`;
-      const sent = decoded(header, this.context.header(header.toLowerCase()));
-      const value = path.reduce((at: unknown, key) => isObject(at) && Object.hasOwn(at, key) ? at[key] : null, args);
-      // A client knows to send the header only if it has seen the tool in the list.
-      if (sent === null && (value === null || !isListed)) continue;
-      if (value === null) throw headerError(`The ${header} header repeats an argument that was not sent`);
-      if (!sent || Number(sent) !== value) checkHeader(header, sent, String(value));
-    }
-  }
-}
-
-function checkHeader(header: string, sent: string | null, wanted: string): void {
-  if (sent === wanted) return;
-  const found = sent === null ? "it is missing" : `it is ${quoted(sent)}`;
-  throw headerError(`Expected the ${header} header to be ${quoted(wanted)}, as in the body, but ${found}`);
-}
-
-/** A value that is not plain ASCII comes as `=?base64?…?=`. */
-function decoded(header: string, text: string | null): string | null {
-  const base64 = text?.startsWith("=?") ? /^=\?base64\?(.*)\?=$/.exec(text)?.[1] : undefined;
-  if (base64 === undefined) return text;
-  try {
-    if (!PADDED_BASE64.test(base64)) throw new SyntaxError("Not base64");
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(Uint8Array.fromBase64(base64));
-  } catch {
-    throw headerError(`Expected the ${header} header to hold UTF-8 in padded base64`);
-  }
-}
-
-function headerError(message: string): JsonRpcError {
-  return new JsonRpcError(ERROR.headerMismatch, message);
 }
 
 function normalHost(text: string): string {

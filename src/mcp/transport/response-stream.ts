@@ -42,10 +42,11 @@ export class ResponseStream {
     this.#wake?.();
   }
 
-  /** Sends the answer, after all that is waiting. */
-  end(json: JsonText): Response {
+  /** Sends the answer, if there is one, after all that is waiting. */
+  end(json: JsonText | undefined): Response {
     clearInterval(this.#timer);
-    if (this.#isClosed) discard(json);
+    if (json === undefined) this.#answer = ":\n\n";
+    else if (this.#isClosed) discard(json);
     else if (!this.asEvents) this.#answer = json;
     else if (typeof json === "string") this.#answer = `event: message\ndata: ${json}\n\n`;
     else this.#answer = ["event: message\ndata: ", ...json, "\n\n"];

@@ -1,5 +1,5 @@
 import { type AnyResponse, type Context, TextResponse } from "../../core/mod.ts";
-import { JSON_TYPE } from "../../http/mod.ts";
+import { JSON_TYPE, mergeHeaders } from "../../http/mod.ts";
 import type { MaybePromise } from "../../util/mod.ts";
 import { type JsonText, serialize } from "../protocol/json.ts";
 import { ERROR, type JsonRpcNotification, type JsonRpcResponse } from "../protocol/json-rpc.ts";
@@ -21,6 +21,7 @@ export class ResponseWriter {
   #onStream: ((response: Response) => void) | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #isAnswered = false;
+  #headers: Headers | undefined;
 
   constructor(readonly context: Context, private readonly pingInterval: number) {}
 
@@ -32,6 +33,7 @@ export class ResponseWriter {
       else this.#onStream = resolve;
       answer.then((ready) => resolve(this.#write(ready))).catch((error) => {
         this.#finish();
+        this.#stream?.end(undefined);
         reject(error);
       });
     });
@@ -39,13 +41,23 @@ export class ResponseWriter {
 
   #write(answer: Answer): AnyResponse {
     this.#finish();
-    if (!answer) return new TextResponse(202, undefined, null, undefined, false);
+    if (!answer) return this.#stream?.end(undefined) ?? new TextResponse(202, undefined, null, undefined, false);
     const json = "batch" in answer ? answer.batch : serialize(answer);
     if (this.#stream) return this.#stream.end(json);
     const status = "error" in answer ? this.#statusOf(answer.error!.code) : 200;
     const asEvents = status === 200 && takesOnlyEvents(this.context.header("accept"));
-    if (typeof json === "string" && !asEvents) return new TextResponse(status, JSON_TYPE, json, undefined, true);
-    return new ResponseStream(this.context, asEvents).end(json);
+    if (typeof json === "string" && !asEvents) return new TextResponse(status, JSON_TYPE, json, this.#headers, true);
+    const response = new ResponseStream(this.context, asEvents).end(json);
+    if (this.#headers) mergeHeaders(response.headers, this.#headers);
+    return response;
+  }
+
+  addHeader(name: string, value: string): void {
+    (this.#headers ??= new Headers()).set(name, value);
+  }
+
+  get takesEvents(): boolean {
+    return /text\/(event-stream|\*)|\*\/\*/i.test(this.context.accept ?? "*/*");
   }
 
   #statusOf(code: number): number {
@@ -73,7 +85,7 @@ export class ResponseWriter {
   /** Turns the response into an event stream, unless the client takes only JSON or has had its answer. */
   #events(isRequired: boolean): ResponseStream | undefined {
     if (this.#isAnswered) return undefined;
-    if (!this.#stream && (isRequired || /text\/(event-stream|\*)|\*\/\*/i.test(this.context.accept ?? "*/*"))) {
+    if (!this.#stream && (isRequired || this.takesEvents)) {
       this.canRefuse = false;
       this.#stream = new ResponseStream(this.context, true, this.pingInterval);
       this.#onStream?.(this.#stream.response);

@@ -16,9 +16,10 @@ import type { McpServer } from "../server/server.ts";
 import { Backlog } from "./backlog.ts";
 import { answerBatch } from "./batch.ts";
 import { credentialAdvice, headersFrom } from "./environment.ts";
-import { LegacySession } from "./legacy-session.ts";
+import { handleInSession } from "./legacy-session.ts";
 import { type BadLine, linesOf } from "./lines.ts";
 import { parseMessage } from "./parse.ts";
+import { StdioSession } from "./stdio-session.ts";
 
 /** The two ends of a connection that carries one JSON-RPC message on each line. */
 export interface StdioOptions {
@@ -47,7 +48,7 @@ export class StdioTransport {
   readonly #routed: Context;
   readonly #headers: Headers;
   readonly #adapter = new PipeAdapter();
-  readonly #session: LegacySession;
+  readonly #session: StdioSession;
   /** The requests that can still be cancelled, by id. */
   readonly #running = new Map<unknown, AbortController>();
   /** The lines whose answers are not yet written. */
@@ -61,7 +62,7 @@ export class StdioTransport {
     this.#options = options;
     this.#url = this.#routed.rawUrl;
     this.#headers = headersFrom(options.environment, this.#server);
-    this.#session = new LegacySession(this.#server, (signal, translate) => this.#peer(signal, translate));
+    this.#session = new StdioSession(this.#server, (signal, translate) => this.#peer(signal, translate));
     const reading = this.#read().catch((error) => logError(this.#routed.settings.logger, "Cannot read input", error));
     this.ended = Promise.race([reading, this.#broken.promise]);
   }
@@ -72,7 +73,7 @@ export class StdioTransport {
   }
 
   async #close(): Promise<void> {
-    this.#session.close();
+    this.#session.keepOnly([]);
     this.#adapter.close();
     const late = Promise.withResolvers<void>();
     const timer = setTimeout(late.resolve, this.#options.shutdownTimeout);
@@ -117,6 +118,7 @@ export class StdioTransport {
   async #handle(message: unknown): Promise<JsonRpcResponse | undefined> {
     const { id, method, params } = Object(message);
     if (method === "notifications/cancelled") this.#running.get(params?.requestId)?.abort();
+    this.#session.hear(message);
     const abort = new AbortController();
     let isAnswered = false;
     const peer = this.#peer(abort.signal, (notification) => isAnswered ? undefined : notification);
@@ -125,7 +127,7 @@ export class StdioTransport {
     if (fault) return this.#server.refuse(Object(message), peer, invalidRequest(fault));
 
     this.#running.set(id, abort);
-    const response = await asyncContext.capture()(() => this.#session.handle(message, peer))
+    const response = await asyncContext.capture()(() => handleInSession(this.#server, this.#session, message, peer))
       .finally(() => this.#running.delete(id));
     isAnswered = true;
     if (abort.signal.aborted) return response && void discard(serialize(response));
@@ -153,7 +155,11 @@ export class StdioTransport {
       backlog.add(notification, `${toExactJson(notification)}\n`);
       if (wasEmpty) this.#inTurn(flush);
     };
-    return { context, signal, notify, version: this.#session.version, logLevel: this.#session.logLevel };
+    const { version, logLevel, capabilities } = this.#session;
+    const { questionTimeout } = this.#server.mount.settings;
+    const ask: Peer["ask"] = capabilities && ((question) => this.#session.ask(question, peer, questionTimeout));
+    const peer: Peer = { context, signal, notify, version, logLevel, capabilities, ask };
+    return peer;
   }
 
   #send(json: JsonText): Promise<void> {

@@ -13,6 +13,7 @@ const FLAGS = {
   mcp: { type: "string" },
   "server-json": { type: "string" },
   stdio: { type: "string" },
+  jobs: { type: "boolean" },
   check: { type: "boolean" },
   serve: { type: "boolean" },
   dev: { type: "boolean" },
@@ -47,6 +48,10 @@ export function parseFlags(given: readonly string[]): Flags {
   if (values.serve && values.check) throw new UsageError(`Cannot use "--serve": it goes with --mcp or --docs`);
   if (values.dev) checkDevFlags(values as Flags);
   if (values.stdio !== undefined) checkStdioFlags(values as Flags);
+  const besideJobs = values.jobs && Object.keys(values).find((name) => !["jobs", "help", "version"].includes(name));
+  if (besideJobs) {
+    throw new UsageError(`Cannot use "--${besideJobs}" with --jobs: it opens no port, and only runs jobs`);
+  }
   return values as Flags;
 }
 

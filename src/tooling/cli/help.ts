@@ -9,6 +9,7 @@ Serves the app until SIGINT or SIGTERM:
   -p, --port PORT    The port (PORT, or ${port}); 0 takes a free one
   -w, --workers N    The processes that share the port (${workers})
       --dev          Restarts when a file is saved, keeps the description fresh, and shows type errors
+      --jobs         Runs background jobs alone, and opens no port
 
 Or serves MCP on standard input and output, until the input ends:
       --stdio [PATH] The server to serve, if not the global one; MCP_HEADER_X_API_KEY gives X-API-Key, and so on

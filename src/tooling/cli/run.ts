@@ -15,6 +15,7 @@ import { CliError, failedTo } from "./errors.ts";
 import { type Flags, parseFlags, serveOptionsFor } from "./flags.ts";
 import { checkHealth } from "./health.ts";
 import { helpText } from "./help.ts";
+import { runJobs } from "./jobs.ts";
 import { listRoutes } from "./route-list.ts";
 import { loadSourceTool } from "./source-tools.ts";
 import { divertConsole, serveStdio, takeStandardOutput } from "./stdio.ts";
@@ -39,7 +40,7 @@ const restoreConsole = process.argv.some((arg) => /^--stdio(=|$)/.test(arg)) ? d
  * closes and exits with status 0. After an error that nothing caught, it logs that, closes and exits with status 1.
  * A command, such as `--routes`, ends the process when it is done. With `--dev` the program is run again in a child
  * process, and `runCli` resolves only there. With `--stdio` it serves MCP on standard input and output, and the URL that
- * it resolves to is `stdio:`.
+ * it resolves to is `stdio:`. With `--jobs` that is `jobs:`.
  */
 export async function runCli(app: App, options: CliOptions = {}): Promise<Server> {
   restoreConsole();
@@ -54,6 +55,9 @@ export async function runCli(app: App, options: CliOptions = {}): Promise<Server
       const write = takeStandardOutput();
       if (flags.mcp !== undefined) await describe(app, flags.mcp);
       return await serveStdio(app, write, { path: flags.stdio || undefined, onClose, ...defaults });
+    }
+    if (flags.jobs && !flags.help && !flags.version) {
+      return await runJobs(app, defaults.shutdownTimeout ?? 8000, onClose);
     }
     const status = await runCommands(app, flags, defaults);
     // The app may hold connections open that would keep the process alive.

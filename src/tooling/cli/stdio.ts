@@ -1,6 +1,6 @@
 import { Console } from "node:console";
 import { type App, pipelineOf } from "../../core/mod.ts";
-import { exitOnSignal, exitOnUncaught, type Server } from "../../runtime/mod.ts";
+import { exitOnSignal, exitOnUncaught, type Server, startServices, stopServices } from "../../runtime/mod.ts";
 import { failedTo } from "./errors.ts";
 
 export interface StdioCommand {
@@ -45,18 +45,20 @@ export async function serveStdio(app: App, write: Write, command: StdioCommand =
   const { path, shutdownTimeout = 8000, onClose } = command;
   const pipeline = pipelineOf(app);
   const { mountedServers, StdioTransport } = await import("../../mcp/mod.ts");
-  const transport = await pipeline.assertDescribed().then(() =>
+  const timeout = Math.min(shutdownTimeout, LONGEST_DELAY);
+  const transport = await pipeline.assertDescribed().then(() => startServices(pipeline, "server")).then(() =>
     new StdioTransport(mountedServers(app), {
       input: process.stdin,
       write,
       environment: process.env,
       path,
-      shutdownTimeout: Math.min(shutdownTimeout, LONGEST_DELAY),
+      shutdownTimeout: timeout,
     })
   ).catch(failedTo("serve MCP on stdio"));
-  const exit = exitOnSignal(() => transport.close().then(onClose));
+  const close = () => transport.close().then(() => stopServices(pipeline, timeout));
+  const exit = exitOnSignal(() => close().then(onClose));
   exitOnUncaught(exit, pipeline.settings.logger);
   transport.ended.then(() => exit());
   console.error("%s", `${app.name} ${app.version} is serving MCP on standard input and output`);
-  return { url: "stdio:", close: () => transport.close() };
+  return { url: "stdio:", close };
 }
