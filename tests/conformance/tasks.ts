@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Base, Before, Controller, Get, HttpError, Post, t } from "@oribi/oribi";
-import { Mcp, mcpCall } from "@oribi/oribi/mcp";
+import { content, Mcp, mcpCall } from "@oribi/oribi/mcp";
 import { Background } from "@oribi/oribi/tasks";
 
 const Name = t.Object({ name: t.String() });
@@ -21,8 +21,8 @@ export class Jobs extends Controller {
   /** Answers at once. */
   @Get("/greeting", { params: { name: t.String() } })
   @Mcp({ name: "greet" })
-  greet({ name }: { name: string }): string {
-    return `Hello, ${name}!`;
+  greet({ name }: { name: string }) {
+    return content({ type: "text", text: `Hello, ${name}!` });
   }
 
   /** Takes its time. */

@@ -15,7 +15,7 @@ test("the example takes what its document allows, and answers as that says", asy
   const logger = recordingLogger();
   const app = createRoomsApp({ apiKey: "key", secret: "s".repeat(40), development: true, logger });
   const seen = await tryOperations(app, (await documentsOf(app)).v31, { runs: 8, headers: { "x-api-key": "key" } });
-  assert.deepEqual(neverSucceeded(seen), ["sessions_sign_in", "tasks_show", "tasks_result", "tasks_cancel"]);
+  assert.deepEqual(neverSucceeded(seen), ["sessions_sign_in", "tasks_show", "tasks_cancel", "tasks_result"]);
   assert.deepEqual([logger.lines.warn, logger.lines.error], [[], []]);
 });
 

@@ -91,7 +91,9 @@ export function callRoute(
   const isConversation = !request.isModern && request.peer.ask !== undefined && !request.script;
   const round = (answers: Answers | undefined, subject?: string): MaybePromise<Output> => {
     // A route may change the values that it is given, and the next round needs them as they came.
-    const call = new RouteCall(request, item, isConversation ? structuredClone(args) : args, name);
+    // The texts of a prompt or a resource are read anew each time.
+    const values = isConversation && item.kind === "tool" ? structuredClone(args) : args;
+    const call = new RouteCall(request, item, values, name);
     call.observation = request.observation;
     call.subject = subject;
     call.answers = answers;
