@@ -1,11 +1,13 @@
 import { Invalid, schemaOf, t, type TSchema } from "../schema/mod.ts";
 import { readTextFile } from "../util/mod.ts";
 import { describedMethod, type Description, DESCRIPTION_VERSION } from "./description.ts";
+import { relayedOf, withRelayed } from "./relayed.ts";
 import type { Settings } from "./settings.ts";
 import type { RouteTable } from "./table.ts";
 
 type Source = Settings["descriptionSource"];
 
+const EMPTY: Description = { version: DESCRIPTION_VERSION, controllers: {}, types: {} };
 const REMEDY = "run gen-description";
 
 /** Loads an app's description at first use. An app without one still serves, unless it is strict. */
@@ -37,6 +39,8 @@ export class DescriptionStore {
 
   async #load(source: Source): Promise<Description> {
     const isLocation = typeof source === "string" || source instanceof URL;
+    const { controllers } = this.#table;
+    if (controllers.length > 0 && controllers.every(relayedOf)) return withRelayed(EMPTY, controllers);
     try {
       return this.#accept(isLocation ? await read(source) : source);
     } catch (error) {
@@ -46,12 +50,12 @@ export class DescriptionStore {
         `Cannot use the description${isLocation ? ` "${source}"` : ""}: ${reason}. ` +
           `Routes ${this.#settings.strict ? "are refused" : "are served without their comments"} until you ${REMEDY}`,
       );
-      return { version: DESCRIPTION_VERSION, controllers: {}, types: {} };
+      return withRelayed(EMPTY, controllers);
     }
   }
 
   #accept(value: unknown): Description {
-    const description = checked(value);
+    const description = withRelayed(checked(value), this.#table.controllers);
     const lacking = this.#table.controllers
       .flatMap(({ actions }) => actions)
       .filter(({ controller, name }) => !describedMethod(description, controller, name))

@@ -18,6 +18,7 @@ import { type ErrorWatch, watchErrors } from "./listed-errors.ts";
 import type { Operation } from "./operation.ts";
 import type { Guard, HandOff, Requirement } from "./policy.ts";
 import { problemFor } from "./problem.ts";
+import { relayedOf } from "./relayed.ts";
 import { type AnyResponse, endingOnShutdown, Renderer, TextResponse } from "./response.ts";
 import { planResultCheck, type ResultCheck } from "./result-check.ts";
 import type { Settings } from "./settings.ts";
@@ -90,7 +91,8 @@ export class OperationHandler {
     this.#reader = new ActionReader(info, readers, body, settings.limits);
     this.#renderer = new Renderer(operation, settings.strict && !operation.delegates, resultFilters?.get(info.name));
     this.#checkResult = planResultCheck(info, settings);
-    if (settings.strict && settings.development && info.kind !== "unrouted" && !operation.delegates) {
+    const isOwn = !operation.delegates && !relayedOf(info.controller);
+    if (settings.strict && settings.development && info.kind !== "unrouted" && isOwn) {
       const late = this.#timeout < Infinity ? [{ status: 503, description: "" }] : [];
       this.#watchError = watchErrors(info, [...requirements.flatMap(({ refusals }) => refusals), ...late]);
     }

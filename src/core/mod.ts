@@ -89,3 +89,4 @@ export type {
   Verb,
 } from "./table.ts";
 export { Deadline } from "./timeout.ts";
+export { RELAYED, type Relayed, relayedOf } from "./relayed.ts";

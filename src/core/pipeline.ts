@@ -14,6 +14,7 @@ import { formatPattern, parsePattern } from "./pattern.ts";
 import { type Refusal, type Requirement, requirementsOf } from "./policy.ts";
 import { problemFor } from "./problem.ts";
 import { type AnyResponse, TextResponse, toResponse } from "./response.ts";
+import { relayedOf } from "./relayed.ts";
 import { Router } from "./router.ts";
 import { send } from "./send.ts";
 import type { Settings } from "./settings.ts";
@@ -202,7 +203,7 @@ export class Pipeline {
     if (requirements.length > 0) this.#requirements.set(info, requirements);
     // Planned at its first request, so that start-up does not pay for routes that nobody calls.
     let handler: OperationHandler | undefined;
-    const handle: Route = this.settings.strict && !operation.delegates
+    const handle: Route = this.settings.strict && !operation.delegates && !relayedOf(info.controller)
       ? this.#strictRoute(operation, requirements)
       : (context, source) =>
         (handler ??= new OperationHandler(operation, this.settings, requirements)).handle(context, source);

@@ -1,5 +1,6 @@
 import {
   attachment,
+  type Codecs,
   discardBody,
   editable,
   EVENT_STREAM,
@@ -22,7 +23,6 @@ import { andThen, type MaybePromise } from "../util/mod.ts";
 import type { Context } from "./context.ts";
 import type { ResultDescription } from "./description.ts";
 import { offeredTypes, valueTypes } from "./media-types.ts";
-import type { Operation } from "./operation.ts";
 import { streamFor } from "./stream.ts";
 import { type ResultFilter, takesResponseSchema } from "./strict-results.ts";
 import type { ActionInfo } from "./table.ts";
@@ -67,7 +67,11 @@ export class Renderer {
   readonly #writes: boolean;
   readonly #filter: ResultFilter | undefined;
 
-  constructor({ info, codecs, delegates }: Operation, strict: boolean, filter: ResultFilter | undefined) {
+  constructor(
+    { info, codecs, delegates }: { info: ActionInfo; codecs: Codecs; delegates?: boolean },
+    strict: boolean,
+    filter: ResultFilter | undefined,
+  ) {
     this.#filter = filter;
     this.#action = info;
     this.#responders = new Responders(codecs, valueTypes(info, strict));

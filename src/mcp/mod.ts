@@ -2,7 +2,7 @@
 
 export type { Peer } from "./calls/peer.ts";
 export { type ChangeFeed, Listeners, type Watcher } from "./catalogue/subscriptions.ts";
-export { mcpAnnotation, type McpSpec } from "./config/decorators.ts";
+export { Mcp, mcpAnnotation, type McpSpec, toolOnly } from "./config/decorators.ts";
 export { type InspectedServer, type InspectedTool, inspectMcp } from "./inspection.ts";
 export { mountedServers } from "./mount.ts";
 export { chunksOf, discard, type JsonText, serialize } from "./protocol/json.ts";

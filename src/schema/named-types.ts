@@ -1,5 +1,8 @@
 import { allSchemas, type Draft, type JsonSchema, mapDeep, omit } from "./walk.ts";
 
+/** The most schemas that a type may hold and still be written out at several places. */
+const MAX_COPIED = 100;
+
 /** A schema that others refer to by name. */
 export interface NamedType {
   /** The `$ref` that stands for it until it is inlined or given its place in a document. */
@@ -91,6 +94,7 @@ export function inlineTypes(
   finish: (schema: Draft) => JsonSchema = (schema) => schema,
 ): JsonSchema {
   const hoisted = types.all.filter((type) => type.keptInDefs || types.reachableFrom(type.schema).has(type));
+  hoisted.push(...tooLargeToCopy(types, hoisted));
 
   // `definitions` may hold other types of the same names, from another param.
   for (let attempt = 1;; attempt++) {
@@ -111,6 +115,22 @@ export function inlineTypes(
     for (const [name, definition] of added) definitions[name] = definition;
     return expand(schema);
   }
+}
+
+/** Written out at each use, types that use each other twice would double in size at every level. */
+function tooLargeToCopy(types: NamedTypes, hoisted: readonly NamedType[]): NamedType[] {
+  const sizes = new Map(hoisted.map((type) => [type, 1]));
+  const uses = Map.groupBy(types.all.flatMap(({ schema }) => allSchemas(schema)), (part) => types.target(part));
+  const large: NamedType[] = [];
+  const sizeOf = (type: NamedType | undefined): number => {
+    if (!type || sizes.has(type)) return sizes.get(type!) ?? 1;
+    const size = allSchemas(type.schema).reduce((sum, part) => sum + sizeOf(types.target(part)), 0);
+    const isLarge = size > MAX_COPIED && uses.has(type) && uses.get(type)!.length > 1;
+    if (isLarge) large.push(type);
+    return sizes.set(type, isLarge ? 1 : size).get(type)!;
+  };
+  types.all.forEach(sizeOf);
+  return large;
 }
 
 function distinctNames(types: readonly NamedType[], suffix: string): Map<NamedType, string> {

@@ -74,7 +74,7 @@ test("uploads are multipart, whether the files are params or part of the body", 
   assert.deepEqual(both[MULTIPART].schema.properties, { title: text, photo: file });
   assert.deepEqual(Object.keys(body), [MULTIPART, JSON_TYPE]);
   assert.deepEqual([body[MULTIPART].schema.properties.photo, body[MULTIPART].encoding], [file, encoding]);
-  assert.deepEqual(body[JSON_TYPE].schema.properties.photo.required, ["data"]);
+  assert.deepEqual(body[JSON_TYPE].schema.properties.photo.required, ["data", "type"]);
 });
 
 test("each kind of result has its status and content", async () => {

@@ -14,7 +14,8 @@ const LEVELS = [
   ["auth"],
   ["rate-limit", "tasks"],
   ["middleware", "openapi", "mcp", "runtime", "telemetry"],
-  ["bridges/elysia", "redis"],
+  ["bridges/common"],
+  ["bridges/elysia", "bridges/openapi", "redis"],
   ["tooling/outline"],
   [
     "tooling/check",
@@ -25,6 +26,7 @@ const LEVELS = [
     "tooling/preview",
     "tooling/testing",
   ],
+  ["tooling/gateway"],
 ];
 
 /** The only imports between folders of one level. */
@@ -60,7 +62,9 @@ test("imports go down, or along an arrow that is named", () => {
 });
 
 test("a folder is entered by its mod.ts", () => {
-  assert.deepEqual(crossings.filter(({ to }) => to !== `${folderOf(to)}/mod.ts`), []);
+  // The gateway's command is an app, and uses the package's entries as any app does.
+  const inner = crossings.filter(({ from, to }) => from !== "tooling/gateway/command.ts" || !to.endsWith("/public.ts"));
+  assert.deepEqual(inner.filter(({ to }) => to !== `${folderOf(to)}/mod.ts`), []);
 });
 
 test("no files import each other in a circle", () => {

@@ -131,7 +131,12 @@ for (const strict of [false, true]) {
           const [fits, status, ran] = [openApi(body), await route(body), await call({ body })];
           const about = `${JSON.stringify(body.value)} for ${JSON.stringify(schema)}`;
           assert.ok((fits ? [204] : [400, 422]).includes(status), `HTTP gave ${status} to ${about}`);
-          if (saysAll || ran) assert.equal(ran, tool({ body }), `The tool's call ${ran ? "took" : "refused"} ${about}`);
+          // A tool takes `null` for a field that may be left out, as models send it.
+          const withoutNulls = JSON.parse(JSON.stringify(body), (_, value) => value ?? undefined);
+          const isExcused = ran && !tool({ body }) && tool({ body: withoutNulls });
+          if ((saysAll || ran) && !isExcused) {
+            assert.equal(ran, tool({ body }), `The tool's call ${ran ? "took" : "refused"} ${about}`);
+          }
           seen[fits]++;
         }
       }),

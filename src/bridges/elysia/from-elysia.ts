@@ -11,10 +11,11 @@ import {
   type Verb,
 } from "../../core/mod.ts";
 import { mcpAnnotation, type McpSpec } from "../../mcp/mod.ts";
+import { checkKeys, listPaths, toolboxesOf } from "../common/mod.ts";
+import { revealAddresses } from "./addresses.ts";
 import { forwardingTo } from "./forward.ts";
 import { RouteFinder } from "./route-finder.ts";
 import { type ElysiaRoute, routesOf } from "./routes.ts";
-import { toolboxesOf } from "./toolboxes.ts";
 
 /** The settings of the app that stands for an Elysia app, and what Elysia's routes cannot say of themselves. */
 export interface FromElysiaOptions extends Partial<Omit<AppOptions, "description" | "session">> {
@@ -42,6 +43,7 @@ export function fromElysia(elysia: AnyElysia, options: FromElysiaOptions = {}): 
   }]);
   const description = { version: DESCRIPTION_VERSION, controllers: Object.fromEntries(described), types: {} };
   const finder = new RouteFinder(elysia);
+  const addresses = revealAddresses(elysia);
   const annotationsOf = (key: string) => Object.hasOwn(mcp, key) ? [mcpAnnotation(mcp[key])] : [];
   const groupOf = (name: string, routes: ReadonlyMap<string, ElysiaRoute>) =>
     defineGroup(
@@ -61,7 +63,7 @@ export function fromElysia(elysia: AnyElysia, options: FromElysiaOptions = {}): 
         spec: { params: route.params, body: route.body, meta: { elysia: route } },
         annotations: annotationsOf(labelOf(route)),
       })),
-      forwardingTo(elysia, finder, routes.keys()),
+      forwardingTo(elysia, finder, addresses, routes.keys()),
     );
   return buildApp(
     resolveSettings({ ...settings, name, version, description }),
@@ -76,16 +78,4 @@ function classNamed(name: string): new () => object {
 
 function labelOf({ method, path }: ElysiaRoute): string {
   return `${method} ${path.replace(/(?<=.)\/$/, "")}`;
-}
-
-function listPaths(routes: readonly ElysiaRoute[]): string {
-  const paths = [...new Set(routes.map(({ path }) => path))];
-  return `The routes ${paths.slice(0, 5).join(", ")}${paths.length > 5 ? ` and ${paths.length - 5} more` : ""}`;
-}
-
-/** A misspelt key would leave a route in sight that was meant to be hidden. */
-function checkKeys(option: string, given: object, known: readonly string[]): void {
-  const unknown = Object.keys(given).find((key) => !known.includes(key));
-  if (unknown === undefined) return;
-  throw new TypeError(`Cannot use "${unknown}" in "${option}": name one of ${known.map((it) => `"${it}"`).join(", ")}`);
 }

@@ -1,6 +1,7 @@
 import { type ActionInfo, type Context, inputFor, type InputSource, Json, type ParamInfo } from "../../core/mod.ts";
 import { InvalidParamError, MissingParamError, parseIfJson } from "../../http/mod.ts";
-import { encodeBody, textOf } from "./body.ts";
+import { requestOf, textOf } from "../common/mod.ts";
+import { bodyFor } from "./body.ts";
 import type { ElysiaRoute } from "./routes.ts";
 
 type ValueOf = (input: ParamInfo) => unknown;
@@ -24,16 +25,8 @@ export async function requestFor(route: ElysiaRoute, context: Context, source: I
 
   const { jsonDepth } = context.settings.limits;
   const given = request.body ? parseIfJson(await request.clone().text(), Infinity, true) : undefined;
-  const { body, type } = encodeBody(route, given, jsonDepth);
-  const headers = new Headers(request.headers);
-  if (type) headers.set("content-type", type);
-  else headers.delete("content-type");
-  return new Request(origin + pathOf(route, action!, valueOf) + search, {
-    method: route.method,
-    headers,
-    body,
-    signal,
-  });
+  const body = bodyFor(route, given, jsonDepth);
+  return requestOf(origin + pathOf(route, action!, valueOf) + search, route.method, request.headers, body, signal);
 }
 
 function pathOf(route: ElysiaRoute, action: ActionInfo, valueOf: ValueOf): string {

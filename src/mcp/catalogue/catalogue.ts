@@ -218,7 +218,7 @@ function addItems(
   if (role === "instructions") toolbox.instructions.push(itemFor(role, unrouted!));
 
   const [route] = VERBS_BY_PREFERENCE.flatMap((verb) =>
-    actions.filter((it) => it.kind === "route" && it.verb === verb)
+    actions.filter((it) => (it.kind === "route" || role === "tool") && it.verb === verb)
   );
   const { resource } = specOf(actions[0]);
   if (resource !== undefined && route?.verb !== "GET") {

@@ -70,7 +70,7 @@ export type McpDecorator = (target: unknown, context: ClassDecoratorContext | Cl
 export type Returning<Value> = Value | PromiseLike<Value>;
 
 /** What a method without a route is for. */
-export type Role = "prompt" | "instructions";
+export type Role = "tool" | "prompt" | "instructions";
 
 interface Annotated {
   readonly annotations: readonly Annotation[];
@@ -140,6 +140,11 @@ export function iconsOf(subject: Annotated): IconSpec[] {
 
 export function roleOf(subject: Annotated): Role | undefined {
   return valuesOf<Role>(subject, ROLE).at(-1);
+}
+
+/** Makes a tool of an action that no URL reaches. */
+export function toolOnly(_method: unknown, context: ClassMethodDecoratorContext): void {
+  annotate(context, ROLE, "tool");
 }
 
 function inRole(role: Role, spec: Pick<RouteSpec, "params"> | undefined) {

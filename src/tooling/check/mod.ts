@@ -5,7 +5,7 @@
  */
 
 import { stdout } from "node:process";
-import type { App } from "../../core/mod.ts";
+import { type ActionInfo, type App, relayedOf } from "../../core/mod.ts";
 import { inspectMcp, mountedServers } from "../../mcp/mod.ts";
 import { readSource, type Source } from "../describe/mod.ts";
 import type { Finding } from "./findings.ts";
@@ -18,7 +18,10 @@ export async function runCheck(app: App): Promise<number> {
   const saved = await app.getDescription();
   // Routes from `fromElysia` have no controller source to read, and come with their own description.
   const isBridged = app.table.routes.some(({ meta }) => meta.elysia);
-  const source: Source = isBridged
+  // Nor have imported operations, whose wording is not the app's to mend.
+  const controllers = app.table.controllers.filter((controller) => !relayedOf(controller));
+  const isOwn = ({ controller }: ActionInfo) => controllers.includes(controller);
+  const source: Source = isBridged || controllers.length < app.table.controllers.length && controllers.length === 0
     ? { description: saved, warnings: [], declarations: new Map() }
     : await readSource(app, {});
   // The other rules use the fresh description, so a stale file is one finding and not many missing comments.
@@ -26,10 +29,10 @@ export async function runCheck(app: App): Promise<number> {
   const servers = await inspectMcp(app);
 
   const findings: Finding[] = [
-    ...staleFindings(saved, source, app.table),
+    ...staleFindings(saved, { ...source, description: await app.getDescription() }, app.table),
     ...source.warnings.map((warning): Finding => ({ rule: "source", ...warning })),
-    ...app.table.controllers.flatMap((controller) => controllerFindings(controller, source)),
-    ...app.table.routes.flatMap((action) => paramFindings(action, source)),
+    ...controllers.flatMap((controller) => controllerFindings(controller, source)),
+    ...app.table.routes.filter(isOwn).flatMap((action) => paramFindings(action, source)),
     ...servers.flatMap((server) => serverFindings(server, source)),
     ...mountedServers(app).flatMap((server) => instructionsFindings(server, source)),
   ];

@@ -1,5 +1,5 @@
 import { ownDeclarations } from "../../controller/mod.ts";
-import { type ActionInfo, type App, type ControllerInfo, pipelineOf } from "../../core/mod.ts";
+import { type ActionInfo, type App, type ControllerInfo, pipelineOf, relayedOf } from "../../core/mod.ts";
 
 /** What describing needs to know of a running app. It is JSON, so the compiler can be in another process. */
 export interface Outline {
@@ -37,7 +37,7 @@ export interface RouteOutline {
 
 export function outlineOf(app: App): Outline {
   const { table, settings: { strict } } = pipelineOf(app);
-  const controllers = table.controllers.map((controller) => {
+  const controllers = table.controllers.filter((controller) => !relayedOf(controller)).map((controller) => {
     const base = ownDeclarations(controller.class).find((declaration) => declaration.type === "base");
     return {
       name: controller.name,
