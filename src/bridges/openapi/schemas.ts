@@ -47,7 +47,9 @@ export class Schemas {
     if (given === false) return { not: {} };
     const node = nodeOf(given);
     const own = pick(node, KEYWORDS) as Draft;
-    this.#dropOtherDirection(own, node);
+    // Some documents share a whole map of properties by reference.
+    if (own.properties) own.properties = this.document.resolved(own.properties);
+    this.#dropOtherDirection(own, { ...node, ...own });
     let schema = mapSubschemas(modernized(own, node), (child) => this.#converted(child));
     if (typeof node.$ref === "string") schema.$ref = this.#prefix + this.#nameOf(node.$ref);
     if (node.nullable === true || node["x-nullable"] === true) schema = orNull(schema);

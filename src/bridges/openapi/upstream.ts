@@ -18,6 +18,7 @@ const NEVER_RELAYED =
 /** The service behind the gateway. */
 export class Upstream {
   readonly #base: string;
+  readonly #fetch = fetchingOnce();
 
   /** `credentials` holds the parameters that the document's security schemes name, as in `header x-api-key`. */
   constructor(
@@ -80,7 +81,7 @@ export class Upstream {
 
   /** Follows redirects within the origin, but only with GET: a write is never sent twice. */
   async #send(url: string, method: string, headers: Headers, body: Encoded, signal: AbortSignal): Promise<Response> {
-    const { fetch: send = sendOnce } = this.options;
+    const { fetch: send = this.#fetch } = this.options;
     for (let count = 0;; count++) {
       const response = await send(requestOf(url, method, headers, body, signal));
       const location = response.headers.get("location");
@@ -100,9 +101,17 @@ export class Upstream {
   }
 }
 
-/** Bun may send a request again when a kept connection closes under it, so a write gets a new one. */
-function sendOnce(request: Request): Promise<Response> {
-  return request.method === "GET" ? fetch(request) : fetch(request, { keepalive: false, redirect: "manual" });
+/** Both runtimes send a request again when a kept connection closes under it, so a write gets a new connection. */
+function fetchingOnce(): (request: Request) => Promise<Response> {
+  const { Deno } = globalThis as { Deno?: { createHttpClient(options: object): unknown } };
+  let client: unknown;
+  return (request) => {
+    if (request.method === "GET") return fetch(request);
+    const unpooled = Deno
+      ? { client: client ??= Deno.createHttpClient({ poolMaxIdlePerHost: 0 }) }
+      : { keepalive: false };
+    return fetch(request, { redirect: "manual", ...unpooled } as RequestInit);
+  };
 }
 
 async function valuesOf(option: string, values: UpstreamValues = {}, controller: Controller): Promise<Pair[]> {
