@@ -10,15 +10,22 @@ import { benchAgentTasks } from "./agent-tasks.ts";
 import { benchCostlyInput } from "./costly-input.ts";
 import { benchDevLoop } from "./dev-loop.ts";
 import { benchLargeApp } from "./large-app.ts";
+import { benchLargeBody } from "./large-body.ts";
 import { benchListenStreams } from "./listen-streams.ts";
 import { benchLongCall } from "./long-call.ts";
 import { benchMemory } from "./memory.ts";
+import { benchScript } from "./script.ts";
 import { benchStartUp } from "./start-up.ts";
 import { checkOut } from "./support/baseline.ts";
 import type { Plan } from "./support/plan.ts";
 import { CONNECTIONS } from "./support/wrk.ts";
 import {
   benchBatching,
+  benchDeployedBulk,
+  benchDeployedCall,
+  benchDeployedGet,
+  benchDeployedList,
+  benchDeployedPost,
   benchGet,
   benchLegacyCall,
   benchMiddlewareCall,
@@ -29,6 +36,13 @@ import {
 } from "./throughput.ts";
 
 const BENCHMARKS = new Map<string, (plan: Plan) => Promise<void>>(Object.entries({
+  "deployed-get": benchDeployedGet,
+  "deployed-post": benchDeployedPost,
+  "deployed-list": benchDeployedList,
+  "deployed-bulk": benchDeployedBulk,
+  "deployed-call": benchDeployedCall,
+  "large-body": benchLargeBody,
+  "script": benchScript,
   "get": benchGet,
   "post": benchPost,
   "zod": benchZod,

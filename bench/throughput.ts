@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { inRounds, type Plan } from "./support/plan.ts";
 import { median, printTable, ratio } from "./support/report.ts";
-import { get, post, toolCall, verify, type Workload } from "./support/requests.ts";
+import { bulk, fromPage, get, list, post, toolCall, verify, type Workload } from "./support/requests.ts";
 import { type Server, startServer } from "./support/server.ts";
 import { load } from "./support/wrk.ts";
 
@@ -18,7 +19,9 @@ const WARM_UP_SECONDS = 3;
 function race(title: string, usual: readonly Entrant[], ours = 1): (plan: Plan) => Promise<void> {
   return async ({ runtimes, rounds, seconds, baseline }) => {
     const earlier = baseline &&
-      usual.slice(0, ours).map((it) => ({ ...it, ...baseline, label: `${it.label} ${baseline.label}` }));
+      usual.slice(0, ours).filter(({ server }) => existsSync(`${baseline.checkout}/bench/servers/${server}.ts`)).map((
+        it,
+      ) => ({ ...it, ...baseline, label: `${it.label} ${baseline.label}` }));
     const entrants = [...usual, ...earlier ?? []];
     const rows = [];
     for (const runtime of runtimes) {
@@ -62,6 +65,22 @@ function frameworks(workload: Workload): Entrant[] {
     { label: "bare", server: "bare", workload },
   ];
 }
+
+function deployed(workload: Workload): Entrant[] {
+  return ["Oribi", "Elysia", "Hono"]
+    .map((label) => ({ label, server: `deployed-${label.toLowerCase()}`, workload: fromPage(workload) }));
+}
+
+export const benchDeployedGet = race("Deployed: the GET", deployed(get));
+export const benchDeployedPost = race("Deployed: the POST", deployed(post));
+export const benchDeployedList = race("Deployed: a list of 100 rows", deployed(list));
+export const benchDeployedBulk = race("Deployed: a body of 1,000 items", deployed(bulk));
+
+export const benchDeployedCall = race("Deployed: tools/call of the GET", [
+  { label: "Oribi", server: "deployed-oribi", workload: toolCall("2026-07-28") },
+  { label: "Oribi over HTTP", server: "deployed-oribi", workload: get },
+  { label: "official server, key only", server: "official", workload: toolCall("2026-07-28") },
+]);
 
 export const benchGet = race("GET with an integer path param, a query param and an auth filter", frameworks(get));
 

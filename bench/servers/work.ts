@@ -32,3 +32,40 @@ export function listen(fetch: (request: Request) => Response | Promise<Response>
   if (Bun) Bun.serve({ hostname: "127.0.0.1", port, fetch });
   else Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, fetch);
 }
+
+export interface Row {
+  id: number;
+  name: string;
+  price: number;
+  inStock: boolean;
+  updatedAt: string;
+}
+
+export const rows: Row[] = Array.from(
+  { length: 100 },
+  (_, id) => ({ id, name: `Item ${id}`, price: id + 0.5, inStock: id % 3 > 0, updatedAt: "2027-01-31T09:30:00Z" }),
+);
+
+export const ORIGIN = "https://app.example.com";
+export const LIMIT = { points: 1e9, duration: 60 };
+export const SECURITY_HEADERS = {
+  "content-security-policy": "default-src 'self'; base-uri 'self'; object-src 'none'",
+  "strict-transport-security": "max-age=31536000",
+  "x-content-type-options": "nosniff",
+  "x-frame-options": "SAMEORIGIN",
+  "referrer-policy": "same-origin",
+};
+
+/** A log that goes nowhere, but whose lines must still be made. */
+export const sink = { characters: 0, write: (line: unknown): void => void (sink.characters += String(line).length) };
+
+export function logRequest({ method, url }: Request, status: unknown, started: number, id: unknown, ip?: string): void {
+  const [path, ms] = [url.slice(url.indexOf("/", 8)), Math.round((performance.now() - started) * 10) / 10];
+  sink.write(JSON.stringify({ time: new Date().toISOString(), method, path, status, ms, ip, id }));
+}
+
+/** The client's address, from what the runtime passes beside the request. */
+export function addressOf(request: Request, info: unknown): string | undefined {
+  const given = info as { requestIP?(request: Request): { address: string }; remoteAddr?: { hostname: string } };
+  return given?.requestIP?.(request).address ?? given?.remoteAddr?.hostname;
+}

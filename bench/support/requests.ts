@@ -1,5 +1,5 @@
 import { assert } from "../../tests/assert.ts";
-import { API_KEY } from "../servers/work.ts";
+import { API_KEY, ORIGIN, rows, SECURITY_HEADERS } from "../servers/work.ts";
 
 export interface Wire {
   readonly method: string;
@@ -13,7 +13,7 @@ export interface Workload extends Wire {
   readonly status: number;
   readonly answer: object;
   /** The same request with a value that its schema refuses. */
-  readonly invalid: Partial<Wire>;
+  readonly invalid?: Partial<Wire>;
 }
 
 const key = { "x-api-key": API_KEY };
@@ -39,6 +39,22 @@ export const post: Workload = {
   answer: { id: 1, ...newItem },
   invalid: { body: JSON.stringify({ ...newItem, price: "free" }) },
 };
+
+export const list: Workload = { method: "GET", path: "/items", headers: key, status: 200, answer: rows };
+
+export const bulk: Workload = {
+  ...post,
+  path: "/items/bulk",
+  body: JSON.stringify(Array(1000).fill(newItem)),
+  status: 200,
+  answer: { count: 1000 },
+  invalid: { body: JSON.stringify([newItem, { ...newItem, price: "free" }]) },
+};
+
+/** The request as a web page sends it, which a deployed server answers with all of its headers. */
+export function fromPage(workload: Workload): Workload {
+  return { ...workload, headers: { ...workload.headers, origin: ORIGIN } };
+}
 
 /** A JSON-RPC request as a client of that protocol version sends it. */
 export function rpc(
@@ -85,7 +101,17 @@ export async function verify(url: string, workload: Workload): Promise<void> {
   assert.deepEqual(answer.result?.structuredContent ?? answer, workload.answer);
   if (answer.result) assert.deepEqual(JSON.parse(answer.result.content[0].text), workload.answer);
 
-  for (const change of [workload.invalid, { headers: { ...workload.headers, "x-api-key": "wrong" } }]) {
+  if (workload.headers.origin) {
+    const expected = { ...SECURITY_HEADERS, "access-control-allow-origin": ORIGIN };
+    for (const [name, value] of Object.entries(expected)) assert.equal(response.headers.get(name), value);
+    assert.ok(response.headers.has("x-request-id"));
+  }
+
+  for (
+    const change of [...workload.invalid ? [workload.invalid] : [], {
+      headers: { ...workload.headers, "x-api-key": "wrong" },
+    }]
+  ) {
     const refusal = await send(url, { ...workload, ...change });
     const text = await refusal.text();
     const refused = refusal.ok ? /"isError":true|"error":\{/.test(text) : refusal.status < 500;
