@@ -1,5 +1,4 @@
 import { CallContext, type Policy, type Requirement, type Settings } from "../core/mod.ts";
-import { vary } from "../http/mod.ts";
 import { type Access, accessOf } from "./access.ts";
 import { hasScopes, identify } from "./identify.ts";
 import { register, schemeNames } from "./names.ts";
@@ -24,7 +23,8 @@ function authentication(access: Access, settings: Settings): Requirement {
     stage: "authentication",
     refusals: [{ status: 401, description, headers: CHALLENGE }, ...others],
     guard(context) {
-      for (const header of headers) vary(context.response.headers, header);
+      // No cache ever sees the answer to an in-process call.
+      if (!context.call) context.guardedBy = headers;
       return identify(context, access, context instanceof CallContext ? context.call.credentials : undefined);
     },
   };

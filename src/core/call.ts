@@ -121,6 +121,13 @@ export class CallContext extends Context implements InputSource {
     super.request = request;
   }
 
+  override get head(): Context["head"] {
+    if (this.#built || !this.target) return this.request;
+    const { rawUrl } = this.call.parent;
+    const path = buildPath(this.target, (input) => this.#value(input), new Set());
+    return new CallHead(this, rawUrl.slice(0, rawUrl.indexOf("/", 8)) + path);
+  }
+
   override header(name: string): string | null {
     return this.#built ? super.header(name) : this.#ownHeader(name);
   }
@@ -202,5 +209,18 @@ export class CallContext extends Context implements InputSource {
 
   #body(): string | undefined {
     return this.#hasBody() ? toExactJson(this.call.body) : undefined;
+  }
+}
+
+/** The start of a call's request. The request itself is built only if its headers are wanted. */
+class CallHead {
+  readonly method: string;
+
+  constructor(private readonly context: Context, readonly url: string) {
+    this.method = context.method;
+  }
+
+  get headers(): Headers {
+    return this.context.request.headers;
   }
 }

@@ -49,6 +49,8 @@ export class Context {
   caller: Caller | undefined;
   /** The name of the scheme that admitted the caller, unique in the app. */
   scheme: string | undefined;
+  /** The request headers that the guards read, for `Vary`. */
+  guardedBy: readonly string[] | undefined;
   /** Told the status of the route's response, which waits for them. */
   onStatus: ((status: number) => MaybePromise<void>)[] | undefined;
 
@@ -58,6 +60,9 @@ export class Context {
   observation: Observation | undefined;
   /** True once a response has been given a stream for its body. */
   isStreamed = false;
+
+  /** The answer, once it is a copy whose headers can be changed, so that it is not copied again. */
+  edited: object | undefined;
 
   // Set by the controller, and applied to its response.
   pendingResponse: PendingResponse | undefined;
@@ -83,6 +88,7 @@ export class Context {
   #forwarding: Forwarding | undefined;
   #signal: AbortSignal | undefined;
   #disconnect: AbortController | undefined;
+  #view: RequestContext | undefined;
   #isAbandoned = false;
 
   constructor(settings: Settings, adapter: ServerAdapter, connection: unknown, request: Request | undefined) {
@@ -124,7 +130,11 @@ export class Context {
       this.scheme =
       this.error =
         undefined;
-    this.onSocket = this.inActionContext = this.deadline = undefined;
+    this.guardedBy =
+      this.onSocket =
+      this.inActionContext =
+      this.deadline =
+        undefined;
     this.notModified = false;
   }
 
@@ -253,7 +263,11 @@ export class Context {
   }
 
   get view(): RequestContext {
-    return new ContextView(this);
+    return this.#view ??= new ContextView(this);
+  }
+
+  get head(): Pick<Request, "method" | "url" | "headers"> {
+    return this.request;
   }
 
   /** Logs an error that nothing handled, and tells the observers of the call that it belongs to. */

@@ -6,6 +6,7 @@ import {
   markPersonal,
   mergeHeaders,
   type ServerSocket,
+  vary,
 } from "../http/mod.ts";
 import { andThen, isThenable, type MaybePromise } from "../util/mod.ts";
 import { BodyReader } from "./body.ts";
@@ -19,7 +20,7 @@ import type { Operation } from "./operation.ts";
 import type { Guard, HandOff, Requirement } from "./policy.ts";
 import { problemFor } from "./problem.ts";
 import { relayedOf } from "./relayed.ts";
-import { type AnyResponse, endingOnShutdown, Renderer, TextResponse } from "./response.ts";
+import { type AnyResponse, editableAnswer, endingOnShutdown, headersOf, Renderer, TextResponse } from "./response.ts";
 import { planResultCheck, type ResultCheck } from "./result-check.ts";
 import type { Settings } from "./settings.ts";
 import type { ResultFilter } from "./strict-results.ts";
@@ -264,15 +265,25 @@ function finish(context: Context, response: AnyResponse): MaybePromise<AnyRespon
 }
 
 function withPendingHeaders(context: Context, answer: AnyResponse): AnyResponse {
-  if (!context.pendingResponse && !context.readsCookies) return answer;
+  const { guardedBy } = context;
+  const hasPending = context.pendingResponse !== undefined || context.readsCookies;
+  if (!hasPending && !guardedBy) return answer;
   try {
-    const response = answer instanceof TextResponse ? answer : editable(answer);
-    const pending = context.response.headers;
-    if (response.headers) mergeHeaders(response.headers, pending);
-    else (response as TextResponse).headers = pending;
+    const response = !hasPending
+      ? editableAnswer(context, answer)
+      : answer instanceof TextResponse
+      ? answer
+      : editable(answer);
+    if (hasPending) {
+      const pending = context.response.headers;
+      if (response.headers) mergeHeaders(response.headers, pending);
+      else (response as TextResponse).headers = pending;
+    }
+    const headers = headersOf(response);
+    if (guardedBy) { for (const name of guardedBy) vary(headers, name); }
     if (context.readsCookies) markPersonal(response.headers!);
     // A shared cache knows that a response to `Authorization` is personal, but not one to a key.
-    if (context.caller && !response.headers!.has("cache-control")) response.headers!.set("cache-control", "private");
+    if (guardedBy && context.caller && !headers.has("cache-control")) headers.set("cache-control", "private");
     return response;
   } catch (error) {
     return problemFor(context, error);

@@ -90,3 +90,4 @@ export type {
 } from "./table.ts";
 export { Deadline } from "./timeout.ts";
 export { RELAYED, type Relayed, relayedOf } from "./relayed.ts";
+export { fromSteps, type RequestHead, type Steps } from "./steps.ts";

@@ -13,11 +13,12 @@ import { type Operation, type OperationGroup, settingUp } from "./operation.ts";
 import { formatPattern, parsePattern } from "./pattern.ts";
 import { type Refusal, type Requirement, requirementsOf } from "./policy.ts";
 import { problemFor } from "./problem.ts";
-import { type AnyResponse, TextResponse, toResponse } from "./response.ts";
+import { type AnyResponse, editableAnswer, headersOf, TextResponse, toResponse } from "./response.ts";
 import { relayedOf } from "./relayed.ts";
 import { Router } from "./router.ts";
 import { send } from "./send.ts";
 import type { Settings } from "./settings.ts";
+import { type Steps, stepsOf } from "./steps.ts";
 import { resultFilters } from "./strict-results.ts";
 import type { ActionInfo, ControllerInfo, RouteTable } from "./table.ts";
 
@@ -107,25 +108,70 @@ export class Pipeline {
   }
 
   /** Every request passes here, whoever made it. */
-  #run(context: Context, source: InputSource, chain: Chain): MaybePromise<AnyResponse> {
-    const isEmpty = (context.call ? chain.forCalls : chain.middleware).length === 0;
-    return isEmpty ? chain.inner(context, source) : this.#wrap(context, source, chain, 0);
+  #run(context: Context, source: InputSource, chain: Chain, at = 0): MaybePromise<AnyResponse> {
+    const middleware = (context.call ? chain.forCalls : chain.middleware)[at];
+    if (!middleware) return chain.inner(context, source);
+    const steps = stepsOf(middleware);
+    return steps ? this.#step(context, source, chain, at, steps) : this.#wrap(context, source, chain, at, middleware);
+  }
+
+  /** Runs middleware that is made of steps. It stays synchronous if the rest does. */
+  #step(context: Context, source: InputSource, chain: Chain, at: number, steps: Steps): MaybePromise<AnyResponse> {
+    const { view } = context;
+    let state: unknown;
+    const after = (inner: AnyResponse): MaybePromise<AnyResponse> => {
+      let answer = inner;
+      const headers = () =>
+        headersOf(context.edited === answer ? answer : answer = context.edited = editableAnswer(context, answer));
+      try {
+        steps.after(answer.status, headers, state, view);
+        return answer;
+      } catch (error) {
+        return this.#answerError(context, error);
+      }
+    };
+    let inner: MaybePromise<AnyResponse>;
+    try {
+      const { head } = context;
+      state = steps.before(head, view);
+      inner = steps.answer?.(head, state) ?? this.#runCaught(context, source, chain, at + 1);
+    } catch (error) {
+      return this.#answerError(context, error);
+    }
+    return inner instanceof Promise ? inner.then(after) : after(inner);
+  }
+
+  /** Middleware always gets a response from the rest, also where a group's check or a plain route throws. */
+  #runCaught(context: Context, source: InputSource, chain: Chain, at: number): MaybePromise<AnyResponse> {
+    try {
+      return this.#run(context, source, chain, at);
+    } catch (error) {
+      return this.#answerError(context, error);
+    }
   }
 
   /** Runs the middleware from the one `at` on, with the route inside it. */
-  async #wrap(context: Context, source: InputSource, chain: Chain, at: number): Promise<Response> {
+  async #wrap(
+    context: Context,
+    source: InputSource,
+    chain: Chain,
+    at: number,
+    middleware: Middleware,
+  ): Promise<Response> {
     try {
-      const middleware = (context.call ? chain.forCalls : chain.middleware)[at];
-      if (!middleware) return forMiddleware(context, await chain.inner(context, source));
       const given = context.request;
       let inner: Response | undefined;
       const next = async (request: Request = given): Promise<Response> => {
         if (inner) context.restart();
         context.passOn(request, chain.depth + at);
-        return inner = await this.#wrap(context, source, chain, at + 1);
+        try {
+          return inner = forMiddleware(context, await this.#run(context, source, chain, at + 1));
+        } catch (error) {
+          return inner = forMiddleware(context, await this.#answerError(context, error));
+        }
       };
       const response = await middleware(given, next, context.view);
-      if (response instanceof Response) return response === inner ? response : editable(response);
+      if (response instanceof Response) return context.edited = response === inner ? response : editable(response);
       const label = middleware.name ? `"${middleware.name}"` : `at index ${chain.middleware.indexOf(middleware)}`;
       throw new TypeError(`The middleware ${label} returned no Response: return what next() gives`);
     } catch (error) {
@@ -300,5 +346,6 @@ function match(router: Router<Route>, context: Context): Route | undefined {
 }
 
 function forMiddleware(context: Context, response: AnyResponse): Response {
-  return response instanceof TextResponse ? toResponse(response, context) : editable(response);
+  if (response instanceof TextResponse) return toResponse(response, context);
+  return response === context.edited ? response : editable(response);
 }

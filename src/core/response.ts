@@ -4,11 +4,13 @@ import {
   discardBody,
   editable,
   EVENT_STREAM,
+  type HeaderSink,
   HttpError,
   isWrite,
   JSON_TYPE,
   OCTET_STREAM,
   pickMediaType,
+  PlainHeaders,
   PROBLEM_TYPE,
   Reply,
   type ResponderEntry,
@@ -35,6 +37,9 @@ let negotiatedJsonHeaders: Headers | undefined;
 
 /** A response whose body is text. An in-process caller reads it as it is, with no `Response` built. */
 export class TextResponse {
+  /** All of its headers, once {@link editableAnswer} has given it some. `headers` is then unused. */
+  plain: PlainHeaders | undefined;
+
   constructor(
     readonly status: number,
     readonly contentType: string | undefined,
@@ -166,7 +171,8 @@ function allowsAny(accept: string, ranges: readonly string[]): boolean {
 /** Builds the `Response`, if that has not been done. With the context, it suits the request and the server. */
 export function toResponse(answer: AnyResponse, context?: Context): Response {
   if (!(answer instanceof TextResponse)) return answer;
-  const { status, contentType, text } = answer;
+  const { status, contentType, text, plain } = answer;
+  if (plain) return new Response(text, status === 200 ? { headers: plain.values } : { status, headers: plain.values });
   // No cache ever sees the answer to an in-process call.
   const isNegotiated = answer.isNegotiated && !context?.call;
   let { headers } = answer;
@@ -257,4 +263,21 @@ function sliceOf(content: Blob | ArrayBuffer | ArrayBufferView, start: number, e
   if (content instanceof Blob) return content.slice(start, end);
   const { buffer, byteOffset } = ArrayBuffer.isView(content) ? content : new DataView(content);
   return new Uint8Array(buffer as ArrayBuffer, byteOffset + start, end - start);
+}
+
+/** An answer that belongs to this request alone, so that {@link headersOf} may change it. */
+export function editableAnswer(context: Context, answer: AnyResponse): AnyResponse {
+  if (!(answer instanceof TextResponse)) return editable(answer);
+  if (answer.plain) return answer;
+  if (answer.headers || context.method === "HEAD") return toResponse(answer, context);
+  const { status, contentType, text, isJson, isNegotiated } = answer;
+  const copy = new TextResponse(status, contentType, text, undefined, isJson, isNegotiated);
+  const headers = copy.plain = new PlainHeaders();
+  if (contentType !== undefined) headers.set("content-type", contentType);
+  if (isNegotiated) headers.set("vary", "Accept");
+  return copy;
+}
+
+export function headersOf(answer: AnyResponse): HeaderSink {
+  return (answer as TextResponse).plain ?? answer.headers!;
 }

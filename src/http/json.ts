@@ -24,9 +24,15 @@ export function parseIfJson(text: string, maxDepth: number, exactIntegers: boole
 export function checkDepth(value: unknown, maxDepth: number, depth = 1): void {
   if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return;
   if (depth > maxDepth) throw new RangeError(`it is nested deeper than the limit of ${maxDepth} levels (jsonDepth)`);
-  if (Array.isArray(value)) return value.forEach((item) => checkDepth(item, maxDepth, depth + 1));
-  // On V8, `Object.values` of a very large object takes longer than parsing it did.
-  for (const key of Object.keys(value)) checkDepth(value[key as never], maxDepth, depth + 1);
+  if (Array.isArray(value)) {
+    for (const item of value) if (typeof item === "object") checkDepth(item, maxDepth, depth + 1);
+    return;
+  }
+  // This makes no list of keys or values for each object, which would take half as long as parsing did.
+  for (const key in value) {
+    const inner: unknown = value[key as never];
+    if (typeof inner === "object") checkDepth(inner, maxDepth, depth + 1);
+  }
 }
 
 /** A bigint becomes a string of digits, which every JSON reader keeps exact, and bytes become base64. */

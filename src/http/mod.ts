@@ -69,3 +69,4 @@ export type { ServerSocket, ServerSocketEvents } from "./socket.ts";
 export { EventStream, type ServerEvent, sse } from "./sse.ts";
 export { mayStream, ON_DEMAND, sourceOf, timeSlices, toBytes } from "./streams.ts";
 export { checkYamlSize, toYaml, yamlParser, yamlResponder } from "./yaml-codec.ts";
+export { type HeaderSink, PlainHeaders } from "./plain-headers.ts";

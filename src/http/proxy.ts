@@ -68,7 +68,9 @@ function reportedHops(header: Header): Forwarding[] {
 
 /** An address without brackets or port, and IPv4 as such even when it came over an IPv6 socket. */
 function plainAddress(text: string | undefined): string | undefined {
-  const address = text?.replace(/^\[(.*)\](:\d+)?$/, "$1").replace(/^([\d.]+):\d+$/, "$1");
+  // Most are plain already, and the library takes as long as all the rest of a request's routing.
+  if (text === undefined || /^((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(?!$)|$)){4}$/.test(text)) return text;
+  const address = text.replace(/^\[(.*)\](:\d+)?$/, "$1").replace(/^([\d.]+):\d+$/, "$1");
   return address && isAddress(address) ? ipaddr.process(address).toString() : undefined;
 }
 

@@ -1,4 +1,5 @@
 import { type CookieOptions, formatCookie } from "./cookies.ts";
+import type { HeaderSink } from "./plain-headers.ts";
 
 /** The cookies of a response. */
 export interface ResponseCookies {
@@ -72,7 +73,9 @@ export function mergeHeaders(target: Headers, source: Headers): Headers {
 }
 
 /** Tells caches that a response depends on a request header. */
-export function vary(headers: Headers, name: string): void {
-  const listed = (headers.get("vary") ?? "").split(",").map((item) => item.trim().toLowerCase());
+export function vary(headers: HeaderSink, name: string): void {
+  const known = headers.get("vary")?.toLowerCase() ?? "";
+  if (!known.includes("*") && !known.includes(name.toLowerCase())) return headers.append("vary", name);
+  const listed = known.split(",").map((item) => item.trim());
   if (!listed.includes("*") && !listed.includes(name.toLowerCase())) headers.append("vary", name);
 }

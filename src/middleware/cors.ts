@@ -1,4 +1,4 @@
-import { httpOnly, type Middleware } from "../core/mod.ts";
+import { fromSteps, type Middleware, type RequestHead } from "../core/mod.ts";
 import { OriginList, vary } from "../http/mod.ts";
 import { checkOptions, is, type Rules } from "../util/mod.ts";
 
@@ -34,7 +34,7 @@ export function cors(options: CorsOptions): Middleware {
   const { origins, credentials, methods, allowHeaders, exposeHeaders, maxAge = 600 } = options;
   const grantFor = granter(origins, credentials);
 
-  const preflight = ({ headers: asked }: Request): Response => {
+  const preflight = ({ headers: asked }: RequestHead): Response => {
     const headers = new Headers({
       "access-control-allow-methods": methods?.join(", ").toUpperCase() ?? asked.get("access-control-request-method")!,
       "access-control-max-age": String(maxAge),
@@ -45,19 +45,22 @@ export function cors(options: CorsOptions): Middleware {
     return new Response(null, { status: 204, headers });
   };
 
-  return httpOnly(async (request, next) => {
-    const grant = grantFor(request.headers.get("origin"));
-    const isPreflight = request.method === "OPTIONS" && request.headers.has("access-control-request-method");
-    const response = grant && isPreflight ? preflight(request) : await next();
-    const { headers } = response;
-    if (grant !== "*") vary(headers, "Origin");
-    if (!grant) return response;
-    headers.set("access-control-allow-origin", grant);
-    if (credentials) headers.set("access-control-allow-credentials", "true");
-    if (exposeHeaders?.length && !isPreflight) {
-      headers.append("access-control-expose-headers", exposeHeaders.join(", "));
-    }
-    return response;
+  return fromSteps({
+    before: ({ method, headers }) => ({
+      grant: grantFor(headers.get("origin")),
+      isPreflight: method === "OPTIONS" && headers.has("access-control-request-method"),
+    }),
+    answer: (request, { grant, isPreflight }) => grant && isPreflight ? preflight(request) : undefined,
+    after(_status, headersOf, { grant, isPreflight }) {
+      const headers = headersOf();
+      if (grant !== "*") vary(headers, "Origin");
+      if (!grant) return;
+      headers.set("access-control-allow-origin", grant);
+      if (credentials) headers.set("access-control-allow-credentials", "true");
+      if (exposeHeaders?.length && !isPreflight) {
+        headers.append("access-control-expose-headers", exposeHeaders.join(", "));
+      }
+    },
   });
 }
 

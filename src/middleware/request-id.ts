@@ -1,4 +1,4 @@
-import { httpOnly, type Middleware } from "../core/mod.ts";
+import { fromSteps, type Middleware } from "../core/mod.ts";
 import { checkOptions, is, type Rules } from "../util/mod.ts";
 
 /** How {@linkcode requestId} finds and sends ids. */
@@ -18,12 +18,13 @@ const WELL_FORMED = /^[\w.:=+/-]{1,128}$/;
 export function requestId(options: RequestIdOptions = {}): Middleware {
   checkOptions("requestId", options, RULES);
   const { header = "X-Request-Id", keep = true, generate = () => crypto.randomUUID() } = options;
+  const name = header.toLowerCase();
   // An in-process request has the id of the one that caused it.
-  return httpOnly(async (request, next, context) => {
-    const brought = keep ? request.headers.get(header) : null;
-    const id = context.requestId = brought && WELL_FORMED.test(brought) ? brought : generate();
-    const response = await next();
-    response.headers.set(header, id);
-    return response;
+  return fromSteps({
+    before(request, context): string {
+      const brought = keep ? request.headers.get(name) : null;
+      return context.requestId = brought && WELL_FORMED.test(brought) ? brought : generate();
+    },
+    after: (_status, headers, id) => headers().set(name, id),
   });
 }

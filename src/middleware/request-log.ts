@@ -1,4 +1,4 @@
-import type { Middleware, RequestContext } from "../core/mod.ts";
+import { fromSteps, type Middleware, type RequestContext, type RequestHead } from "../core/mod.ts";
 import { checkOptions, is, type Rules } from "../util/mod.ts";
 
 /** What {@linkcode requestLog} writes. */
@@ -33,20 +33,26 @@ export function requestLog(options: RequestLogOptions = {}): Middleware {
   const parts = filter.map((part) => part.toLowerCase());
   const isSecret = (name: string) => SECRETS.test(name) || parts.some((part) => name.toLowerCase().includes(part));
 
-  return async (request, next, context) => {
-    const started = performance.now();
-    // Read first, since a runtime forgets them when the client leaves.
-    const { url, method } = request;
-    const ip = context.clientIp;
-    const response = await next();
-    if (skip?.(request, response, context)) return response;
+  // Writing a date is slow, and a busy server logs many requests in one millisecond.
+  let clock = { at: 0, text: "" };
+  const now = (at = Date.now()): string =>
+    (clock.at === at ? clock : clock = { at, text: new Date(at).toISOString() }).text;
 
+  // Read first, since a runtime forgets them when the client leaves.
+  const before = ({ url, method }: RequestHead, { clientIp }: RequestContext) => ({
+    started: performance.now(),
+    url,
+    method,
+    ip: clientIp,
+  });
+
+  function log(status: number, { started, url, method, ip }: ReturnType<typeof before>, context: RequestContext): void {
     const { action, call } = context;
     const entry: Entry = {
-      time: new Date().toISOString(),
+      time: now(),
       method,
       path: withoutSecrets(url.replace(/^\w+:\/\/[^/?]*/, ""), isSecret),
-      status: response.status,
+      status,
       ms: Math.round((performance.now() - started) * 10) / 10,
       action: action && `${action.controller.className}.${action.name}`,
       call: call && { kind: call.kind, name: withoutSecrets(call.name, isSecret) },
@@ -55,6 +61,16 @@ export function requestLog(options: RequestLogOptions = {}): Middleware {
     };
     const asText = format ? format === "text" : context.development;
     context.logger.info(escapeControls(asText ? toText(entry) : JSON.stringify(entry)));
+  }
+
+  if (!skip) {
+    return fromSteps({ before, after: (status, _headers, ...rest) => log(status, ...rest) }, { seesCalls: true });
+  }
+  // `skip` is given the whole request and response.
+  return async (request, next, context) => {
+    const state = before(request, context);
+    const response = await next();
+    if (!skip(request, response, context)) log(response.status, state, context);
     return response;
   };
 }
@@ -70,7 +86,7 @@ function withoutSecrets(target: string, isSecret: (name: string) => boolean): st
   if (start === 0) return target;
   const fields = target.slice(start).split("&").map((field) => {
     const [rawName] = field.split("=", 1);
-    const [name = ""] = new URLSearchParams(rawName).keys();
+    const [name = ""] = /[%+?]/.test(rawName) ? new URLSearchParams(rawName).keys() : [rawName];
     return field !== rawName && isSecret(name) ? `${rawName}=[FILTERED]` : field;
   });
   return target.slice(0, start) + fields.join("&");
@@ -79,7 +95,7 @@ function withoutSecrets(target: string, isSecret: (name: string) => boolean): st
 /** Keeps a client's text from starting a line of its own or steering a terminal. The escapes are valid in JSON too. */
 function escapeControls(line: string): string {
   return line.replace(
-    /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
+    /[^ -~\xa0-\u2027\u202f-\u2065\u206a-\uffff]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

@@ -1,4 +1,4 @@
-import { httpOnly, type Middleware } from "../core/mod.ts";
+import { fromSteps, type Middleware } from "../core/mod.ts";
 import { checkOptions, is, type Rule } from "../util/mod.ts";
 
 /** The value of each header that {@linkcode securityHeaders} sends, or `false` to leave it out. */
@@ -50,14 +50,15 @@ export function securityHeaders(options: SecurityHeadersOptions = {}): Middlewar
     return value ? [{ name, value: value.trim().replace(/\s+/g, " ") }] : [];
   });
 
-  return httpOnly(async (_request, next, { development }) => {
-    const response = await next();
-    // A 304's headers replace those of the cached page, which may have set its own.
-    if (response.status === 304) return response;
-    const { headers } = response;
-    for (const { name, value } of chosen) {
-      if (!headers.has(name) && !(development && name === HSTS)) headers.set(name, value);
-    }
-    return response;
+  return fromSteps({
+    before() {},
+    after(status, headersOf, _state, { development }) {
+      // A 304's headers replace those of the cached page, which may have set its own.
+      if (status === 304) return;
+      const headers = headersOf();
+      for (const { name, value } of chosen) {
+        if (!headers.has(name) && !(development && name === HSTS)) headers.set(name, value);
+      }
+    },
   });
 }

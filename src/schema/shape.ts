@@ -1,3 +1,4 @@
+import { type CopiedField, planCopy, setOwn } from "./copy.ts";
 import { stepTo } from "./invalid.ts";
 import {
   ANYTHING,
@@ -134,19 +135,24 @@ export class Shaper {
     const theirs = pass === "input" ? conditionsOf(part).map((condition) => condition.properties) : [];
     if (pass === "input") theirs.unshift(Object.fromEntries(requiredIn(part).map((key) => [key, ANYTHING])));
     const declared: Record<string, Part> = Object.assign({ ...part.properties }, ...theirs, part.properties);
-    const properties = Object.entries(declared).map(([key, property]) => ({
-      key,
-      shape: this.plan(property),
-      fallback: pass === "input" && requiredIn(part).includes(key) ? property.default : undefined,
-      inherited: key in Object.prototype,
-      // A SQL join gives null for a row that is not there.
-      mayBeNull: pass === "output" && !requiredIn(part).includes(key) && !property["~extras"]?.encode,
-    }));
+    const copy = planCopy(
+      Object.entries(declared).map(([key, property]): CopiedField => {
+        const [shape, isRequired] = [this.plan(property), requiredIn(part).includes(key)];
+        // A SQL join gives null for a row that is not there.
+        const mayBeNull = pass === "output" && !isRequired && !property["~extras"]?.encode;
+        const hasDefault = pass === "input" && isRequired && property.default !== undefined;
+        return {
+          key,
+          step: shape && mayBeNull ? (value, key) => value === null ? null : shape(value, key) : shape,
+          fallback: hasDefault ? () => copyOf(property.default) : undefined,
+        };
+      }),
+    );
     const otherPart = otherProperties(part);
     // An input keeps a key that is not allowed, for the check to refuse.
     const names = pass === "output" && !part["~extras"]?.keys && part.propertyNames as Part | undefined;
     // An absent `constructor` must not be found on the prototype.
-    const bare = properties.some(({ inherited }) => inherited);
+    const bare = Object.keys(declared).some((key) => key in Object.prototype);
     // A transform is written for what the instance holds.
     const callsToJson = pass === "output" && !allSchemas(part).some((it: Part) => it["~extras"]?.encode);
     return (given) => {
@@ -154,12 +160,7 @@ export class Shaper {
       if (!isData(value) || pass === "output" && hidesContent(value)) return this.#misfit(value, "an object");
       const shaped: Data = pass === "transform" ? { ...value } : {};
       if (bare) Object.setPrototypeOf(shaped, null);
-      for (const { key, shape, fallback, inherited, mayBeNull } of properties) {
-        let property = inherited && !Object.hasOwn(value, key) ? undefined : value[key];
-        if (property === undefined) property = copyOf(fallback);
-        if (property === null && mayBeNull) shaped[key] = null;
-        else if (property !== undefined) shaped[key] = run(shape, property, key);
-      }
+      copy(value, shaped);
       if (!otherPart) return shaped;
       for (const key of Object.keys(value)) {
         if (names && !this.validator.test(names)(key)) continue;
@@ -383,10 +384,4 @@ function opaque(value: unknown): unknown {
 export function writtenAsBase64(value: unknown): unknown {
   if (!(value instanceof Uint8Array)) return single(value);
   return Object.assign(value.subarray(), { toJSON: () => value.toBase64() });
-}
-
-/** Assigning to `__proto__` would set the prototype. */
-export function setOwn(target: Data, key: string, value: unknown): void {
-  if (key !== "__proto__") target[key] = value;
-  else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
 }

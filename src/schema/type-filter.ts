@@ -1,6 +1,7 @@
+import { planCopy, setOwn } from "./copy.ts";
 import { isBytes } from "../http/mod.ts";
 import { type Data, literalsOf, type Part } from "./part.ts";
-import { setOwn, writtenAsBase64 } from "./shape.ts";
+import { writtenAsBase64 } from "./shape.ts";
 import type { JsonSchema } from "./walk.ts";
 
 /** How deep the members of a union are compared with a value. Without a bound, recursive ones take exponential time. */
@@ -123,10 +124,12 @@ export class TypeFilter {
     const names = new Set(members.flatMap(({ properties = {} }) => Object.keys(properties)));
     // A property that is declared as `never` is left out.
     const isAllowed = (key: string) => members.map((member) => propertyIn(member, key)).some((it) => it && !it.not);
-    const properties = [...names].filter(isAllowed).map((key) => {
-      const filter = this.#filters.of(members.map((member) => propertyIn(member, key)));
-      return { key, filter, inherited: key in Object.prototype };
-    });
+    const copyDeclared = planCopy(
+      [...names].filter(isAllowed).map((key) => {
+        const filter = this.#filters.of(members.map((member) => propertyIn(member, key)));
+        return { key, step: (value) => filter.apply(value) };
+      }),
+    );
     const rest = members.some(restIn) && this.#filters.of(members.map(restIn));
     const patterns = members.filter(restIn).map(({ propertyNames }) =>
       (propertyNames as Part | undefined)?.pattern ?? ""
@@ -134,12 +137,7 @@ export class TypeFilter {
     const restKeys = new RegExp(patterns.join("|"));
     return (value) => {
       const copy: Data = {};
-      for (const { key, filter, inherited } of properties) {
-        const property = inherited ? propertyOf(value, key) : value[key];
-        if (property === undefined) continue;
-        if (inherited) setOwn(copy, key, filter.apply(property));
-        else copy[key] = filter.apply(property);
-      }
+      copyDeclared(value, copy);
       if (!rest) return copy;
       for (const key of Object.keys(value)) {
         // A function such as `toJSON` could put back what has been left out.
