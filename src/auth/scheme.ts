@@ -93,16 +93,28 @@ export function authorizationReader(word: string): SchemeDefinition["read"] {
 }
 
 export function verifyContext<Services>(context: Context): VerifyContext<Services> {
-  return {
-    services: context.settings.services as Services,
-    get host() {
-      return context.url.host;
-    },
-    get clientIp() {
-      return context.clientIp;
-    },
-    get signal() {
-      return context.signal;
-    },
-  };
+  return new VerifyView(context);
+}
+
+/** A class, since an object literal with getters is slow to make for each request. */
+class VerifyView<Services> implements VerifyContext<Services> {
+  readonly services: Services;
+  readonly #context: Context;
+
+  constructor(context: Context) {
+    this.services = context.settings.services as Services;
+    this.#context = context;
+  }
+
+  get host(): string {
+    return this.#context.url.host;
+  }
+
+  get clientIp(): string | undefined {
+    return this.#context.clientIp;
+  }
+
+  get signal(): AbortSignal {
+    return this.#context.signal;
+  }
 }

@@ -11,6 +11,7 @@ import {
   OCTET_STREAM,
   pickMediaType,
   PlainHeaders,
+  plainToJson,
   PROBLEM_TYPE,
   Reply,
   type ResponderEntry,
@@ -124,7 +125,14 @@ export class Renderer {
       if (this.#filter) value = this.#filter(value, replied);
       if (this.#schema && status! < 300) value = this.#schema.encodeIfAlike(value);
     }
-    return write(fixed ?? this.#negotiate(context.accept), value, status ?? 200, !fixed && this.#responders.varies);
+    const isPlain = !this.#schema && this.#filter?.filters.mayHoldBytes === false;
+    return write(
+      fixed ?? this.#negotiate(context.accept),
+      value,
+      status ?? 200,
+      !fixed && this.#responders.varies,
+      isPlain,
+    );
   }
 
   /** Renders what an error handler returned, in the default type if the client accepts none. */
@@ -140,9 +148,17 @@ export class Renderer {
   }
 }
 
-function write(responder: ResponderEntry, value: unknown, status: number, varies: boolean): MaybePromise<AnyResponse> {
+function write(
+  responder: ResponderEntry,
+  value: unknown,
+  status: number,
+  varies: boolean,
+  isPlain = false,
+): MaybePromise<AnyResponse> {
   const { type } = responder;
-  if (responder.write === toJson) return new TextResponse(status, type, toJson(value), undefined, true, varies);
+  if (responder.write === toJson) {
+    return new TextResponse(status, type, (isPlain ? plainToJson : toJson)(value), undefined, true, varies);
+  }
   return andThen(responder.write(value), (body): AnyResponse => {
     if (typeof body === "string") return new TextResponse(status, type, body, undefined, false, varies);
     return new Response(body, { status, headers: { "content-type": type, ...varies && { vary: "Accept" } } });

@@ -6,6 +6,7 @@ import type { ActionInfo } from "./table.ts";
 export type ResultFilter = ((value: unknown, status: number | undefined) => unknown) & {
   /** What the method can answer with. */
   readonly returns: readonly ResultDescription[];
+  readonly filters: Pick<TypeFilters, "mayHoldBytes">;
 };
 
 /** The filters of a strict app for an action and its error handlers, by method. Throws if the description lacks one. */
@@ -41,7 +42,7 @@ export function resultFilters(action: ActionInfo, description: Description): Map
         throw new TypeError(`Cannot send the result of ${label}: ${(cause as Error).message}. ${remedy}`, { cause });
       }
     };
-    return [method, Object.assign(apply, { returns })];
+    return [method, Object.assign(apply, { returns, filters })];
   }));
 }
 

@@ -50,6 +50,15 @@ export function toJson(value: unknown): string {
   return JSON.stringify(value, replace) ?? "null";
 }
 
+/** As {@link toJson}, for a value that is known to hold no bytes. */
+export function plainToJson(value: unknown): string {
+  try {
+    return JSON.stringify(value) ?? "null";
+  } catch {
+    return toJson(value);
+  }
+}
+
 /** True for the values that JSON carries in base64. */
 export function isBytes(value: unknown): value is Uint8Array | ArrayBuffer | DataView {
   return value instanceof Uint8Array || value instanceof ArrayBuffer || value instanceof DataView;

@@ -33,6 +33,7 @@ export {
   isBytes,
   parseIfJson,
   parseJson,
+  plainToJson,
   toExactJson,
   toJson,
   withRoundedIntegers,

@@ -47,7 +47,8 @@ export class TypeFilter {
   }
 
   #copy(value: unknown): unknown {
-    if (this.#isOpen || value === null || value === undefined) return value;
+    if (value === null || value === undefined) return value;
+    if (this.#isOpen) return this.#filters.passed(value);
     if (typeof value === "function") return undefined;
     const json = typeof value === "object" ? jsonOf(value) : value;
     if (typeof json !== "object" || json === null || isLeaf(json)) {
@@ -71,11 +72,11 @@ export class TypeFilter {
   /** What is sent for an object that JSON writes as a single value. */
   #single(value: object, json: unknown): unknown {
     // A responder may have a form of its own for dates and bytes.
-    if (json instanceof Uint8Array) return writtenAsBase64(json);
+    if (json instanceof Uint8Array) return this.#filters.passed(writtenAsBase64(json));
     if (value.constructor === Date) return value;
     // A subclass's own `toJSON` counts only where the type names that subclass.
     const isDate = value instanceof Date && this.#singles.some(({ format }) => format === "date-time");
-    return isDate ? new Date(value.getTime()) : json;
+    return isDate ? new Date(value.getTime()) : this.#filters.passed(json);
   }
 
   /** The members that a value fits. If there are several, it keeps what any of them declares. */
@@ -167,7 +168,16 @@ export class TypeFilters {
   readonly #byMembers = new Map<string, TypeFilter>();
   readonly #byPart = new Map<Part, TypeFilter>();
 
+  /** False for as long as every copy has held only plain data and dates, so that it need not be searched for bytes. */
+  mayHoldBytes = false;
+
   constructor(private readonly types: Readonly<Record<string, JsonSchema>>) {}
+
+  /** Notes a value that goes into a copy as it is. */
+  passed(value: unknown): unknown {
+    if (typeof value === "object" || typeof value === "function") this.mayHoldBytes = true;
+    return value;
+  }
 
   one(part: Part): TypeFilter {
     return this.#byPart.get(part) ?? this.#byPart.set(part, this.of([part])).get(part)!;
