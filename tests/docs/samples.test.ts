@@ -1,9 +1,9 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { assert } from "../assert.ts";
 import { run } from "../support/processes.ts";
-import { denoPath, root } from "../support/runtimes.ts";
+import { denoPath, root, runCommand, runtime } from "../support/runtimes.ts";
 import { manual, type Page, tokensOf } from "./pages.ts";
 
 /** A block marked `ts ignore` is left out. One marked as in `json file=data.json` can be imported within its page. */
@@ -44,6 +44,26 @@ async function complaintsAbout(pages: readonly Page[]): Promise<string> {
 test("the manual's TypeScript samples compile against the package", async () => {
   const complaints = await complaintsAbout(manual());
   assert.ok(complaints === "", `\n${complaints}`);
+});
+
+// These would reach a server or a fixed port, or use a value that they only declare.
+const NEEDS_MORE = /^declare |\b(serve|listen|connect|createClient|fetch)\(|fromOpenApi\("|node:test|from "\.\//m;
+
+test("the samples that stand alone also run", { timeout: 240_000 }, async (t) => {
+  const folder = mkdtempSync(join(root, "tests/docs/.samples-"));
+  t.after(() => rmSync(folder, { recursive: true, force: true }));
+  writeFileSync(join(folder, ".gitignore"), "*\n");
+  const files = manual().flatMap((page) => writeSamples(page, folder))
+    .filter((file) => !NEEDS_MORE.test(readFileSync(file, "utf8")));
+  const failures = [];
+  for (const file of files) {
+    // With this flag, an app that would serve lists its routes and ends.
+    const env = { SESSION_SECRET: "s".repeat(40) };
+    const { code, stderr } = await run(runCommand(runtime, file, "--routes"), { cwd: dirname(file), env });
+    if (code !== 0) failures.push(`${file.slice(folder.length)}: ${stderr.slice(-400)}`);
+  }
+  assert.ok(process.env.PAGES || files.length > 40, `Only ${files.length} ran`);
+  assert.deepEqual(failures, []);
 });
 
 test("a sample that does not compile is reported by page and line", { skip: Boolean(process.env.PAGES) }, async () => {

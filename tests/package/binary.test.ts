@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { assert } from "../assert.ts";
 import { run, startCommand, tempDir } from "../support/processes.ts";
 import { bunPath, denoPath, root, runCommand, runtime } from "../support/runtimes.ts";
-import { COMPILER_TEXT, mcp, pack, succeed } from "./support.ts";
+import { COMPILER_TEXT, mcp, pack, scriptOverStdio, succeed } from "./support.ts";
 
 /** Builds a binary, and gives the command that runs the app in it. */
 async function compile(project, binary) {
@@ -33,6 +33,8 @@ function count(bytes, text, from = 0) {
   return at < 0 ? 0 : 1 + count(bytes, text, at + 1);
 }
 
+const SCRIPT = "return `floor ${(await tools.hot_desks_find_desk({ id: 7 })).floor}`";
+
 async function faces(command, cwd) {
   const { url, stop, output } = await startCommand(command, { cwd });
   try {
@@ -45,6 +47,8 @@ async function faces(command, cwd) {
       toolbox: await call("open_toolbox", { name: "hot_desks" }),
       found: await call("search_tools", { query: "add" }),
       result: await call("hot_desks_find_desk", { id: 7 }),
+      script: await call("run_read_only_script", { code: SCRIPT }),
+      stdio: await scriptOverStdio(command, cwd, SCRIPT),
       output: output().replace(url, ""),
     };
   } finally {
@@ -63,6 +67,8 @@ test("a binary serves what development does, without the compiler or the preview
   const development = await faces(runCommand(runtime, "main.ts"), project);
   assert.equal(development.openApi.paths["/desks/{id}"].get.summary, "Finds one desk.");
   assert.deepEqual(development.result.structuredContent.body, { id: 7, floor: 1 });
+
+  for (const text of [development.script.content[0].text, development.stdio]) assert.match(text, /floor 1/);
 
   mkdirSync(empty);
   const binary = join(empty, "desks");

@@ -7,7 +7,7 @@ import { launchBrowser } from "../support/browser.ts";
 import { startCommand, tempDir } from "../support/processes.ts";
 import { needs } from "../support/programs.ts";
 import { bunPath, denoPath, root, runCommand, runtime } from "../support/runtimes.ts";
-import { mcp, pack, succeed } from "./support.ts";
+import { mcp, pack, scriptOverStdio, succeed } from "./support.ts";
 
 /** Installs Oribi from a source into a new folder, and has the installed starter write a project there. */
 async function install(folder, source) {
@@ -25,6 +25,11 @@ async function checkProject(t, project) {
   assert.doesNotMatch(generated, /warning|cannot/i);
   assert.match(readFileSync(join(project, "mcp.yml"), "utf8"), /Something to remember/);
 
+  const app = readFileSync(join(project, "app.ts"), "utf8").replace(
+    "mountMcp(app)",
+    "mountMcp(app, { scripts: sandbox() })",
+  );
+  writeFileSync(join(project, "app.ts"), `import { sandbox } from "@oribi/oribi/mcp/scripts";\n${app}`);
   writeFileSync(
     join(project, "main.ts"),
     `import { runCli } from "@oribi/oribi/cli";
@@ -42,6 +47,11 @@ async function checkProject(t, project) {
   assert.deepEqual(await (await fetch(`${url}/notes`)).json(), [structuredContent.body]);
   const toolbox = await mcp(url, "tools/call", { name: "open_toolbox", arguments: { name: "notes" } });
   assert.match(toolbox.content[0].text, /Adds a note/);
+
+  const code = "return `${(await tools.notes_index()).length} notes`";
+  const script = await mcp(url, "tools/call", { name: "run_read_only_script", arguments: { code } });
+  assert.match(script.content[0].text, /1 notes/);
+  assert.match(await scriptOverStdio(runCommand(runtime, "main.ts"), project, code), /0 notes/);
 
   if (!needs("chromium").skip) await checkPages(t, url);
 }

@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { assert } from "../assert.ts";
 import { run } from "../support/processes.ts";
 import { denoPath, root } from "../support/runtimes.ts";
@@ -30,4 +32,17 @@ export async function mcp(url: string, method: string, params = {}, headers = {}
   const { result, error } = await response.json();
   assert.equal(error, undefined);
   return result;
+}
+
+/** Starts an app with `--stdio`, and gives what a script answers there. */
+export async function scriptOverStdio([command, ...args]: readonly string[], cwd: string, code: string) {
+  const client = new Client({ name: "test", version: "1" });
+  const env = process.env as Record<string, string>;
+  await client.connect(new StdioClientTransport({ command, args: [...args, "--stdio"], cwd, env, stderr: "ignore" }));
+  try {
+    const { content } = await client.callTool({ name: "run_read_only_script", arguments: { code } });
+    return (content[0] as { text: string }).text;
+  } finally {
+    await client.close();
+  }
 }

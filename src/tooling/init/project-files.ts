@@ -1,3 +1,5 @@
+import { AGENTS_PAGE } from "./agents.generated.ts";
+
 const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /** The manifests, settings and README of a new project, by path. */
@@ -38,6 +40,8 @@ export function projectFiles(name: string, source: string): Record<string, strin
     ".env": `API_KEY=${crypto.randomUUID()}\n`,
 
     ".gitignore": "node_modules/\n.env\n",
+
+    "AGENTS.md": AGENTS_PAGE,
 
     "README.md": `# ${name}
 
