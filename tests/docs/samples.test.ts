@@ -47,7 +47,8 @@ test("the manual's TypeScript samples compile against the package", async () => 
 });
 
 // These would reach a server or a fixed port, or use a value that they only declare.
-const NEEDS_MORE = /^declare |\b(serve|listen|connect|createClient|fetch)\(|fromOpenApi\("|node:test|from "\.\//m;
+const NEEDS_MORE =
+  /^(declare|export default) |\b(serve|listen|connect|createClient|fetch)\(|fromOpenApi\("|node:test|from "\.\//m;
 
 test("the samples that stand alone also run", { timeout: 240_000 }, async (t) => {
   const folder = mkdtempSync(join(root, "tests/docs/.samples-"));

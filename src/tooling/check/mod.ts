@@ -21,15 +21,16 @@ export async function runCheck(app: App): Promise<number> {
   // Nor have imported operations, whose wording is not the app's to mend.
   const controllers = app.table.controllers.filter((controller) => !relayedOf(controller));
   const isOwn = ({ controller }: ActionInfo) => controllers.includes(controller);
-  const source: Source = isBridged || controllers.length < app.table.controllers.length && controllers.length === 0
+  const read: Source = isBridged || controllers.length < app.table.controllers.length && controllers.length === 0
     ? { description: saved, warnings: [], declarations: new Map() }
     : await readSource(app, {});
   // The other rules use the fresh description, so a stale file is one finding and not many missing comments.
-  app.setDescription(source.description);
+  app.setDescription(read.description);
+  const source = { ...read, description: await app.getDescription() };
   const servers = await inspectMcp(app);
 
   const findings: Finding[] = [
-    ...staleFindings(saved, { ...source, description: await app.getDescription() }, app.table),
+    ...staleFindings(saved, source, app.table),
     ...source.warnings.map((warning): Finding => ({ rule: "source", ...warning })),
     ...controllers.flatMap((controller) => controllerFindings(controller, source)),
     ...app.table.routes.filter(isOwn).flatMap((action) => paramFindings(action, source)),
