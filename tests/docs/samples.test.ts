@@ -59,7 +59,7 @@ test("the samples that stand alone also run", { timeout: 240_000 }, async (t) =>
   const failures = [];
   for (const file of files) {
     // With this flag, an app that would serve lists its routes and ends.
-    const env = { SESSION_SECRET: "s".repeat(40) };
+    const env = { SESSION_SECRET: "s".repeat(40), JWT_SECRET: "s".repeat(40) };
     const { code, stderr } = await run(runCommand(runtime, file, "--routes"), { cwd: dirname(file), env });
     if (code !== 0) failures.push(`${file.slice(folder.length)}: ${stderr.slice(-400)}`);
   }
