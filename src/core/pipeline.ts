@@ -1,39 +1,26 @@
-import { editable, HttpError, mergeHeaders } from "../http/mod.ts";
+import { HttpError } from "../http/mod.ts";
 import type { MaybePromise } from "../util/mod.ts";
 import { fetchAdapter, type ServerAdapter } from "./adapter.ts";
 import { type Call, CallContext } from "./call.ts";
+import { answerError, type Chain, chainOf, type Route, runChain } from "./chain.ts";
 import { Context } from "./context.ts";
 import type { Description } from "./description.ts";
 import { DescriptionStore } from "./description-store.ts";
 import { OperationHandler } from "./handler.ts";
 import { type InputSource, RequestSource } from "./input.ts";
-import { groupMiddlewareOf, type Middleware, seesCalls } from "./middleware.ts";
+import { groupMiddlewareOf } from "./middleware.ts";
 import { type FindRoute, observeCall, observeRequest, type RouteName } from "./observe.ts";
 import { type Operation, type OperationGroup, settingUp } from "./operation.ts";
 import { formatPattern, parsePattern } from "./pattern.ts";
 import { type Refusal, type Requirement, requirementsOf } from "./policy.ts";
 import { problemFor } from "./problem.ts";
-import { type AnyResponse, editableAnswer, headersOf, TextResponse, toResponse } from "./response.ts";
+import type { AnyResponse } from "./response.ts";
 import { relayedOf } from "./relayed.ts";
 import { Router } from "./router.ts";
 import { send } from "./send.ts";
 import type { Settings } from "./settings.ts";
-import { type Steps, stepsOf } from "./steps.ts";
 import { resultFilters } from "./strict-results.ts";
 import type { ActionInfo, ControllerInfo, RouteTable } from "./table.ts";
-
-/** Answers the requests of one route. It never throws or rejects. */
-type Route = (context: Context, source: InputSource) => MaybePromise<AnyResponse>;
-
-/** Middleware, with what runs inside it. */
-interface Chain {
-  readonly middleware: readonly Middleware[];
-  /** The middleware without what is `httpOnly`. */
-  readonly forCalls: readonly Middleware[];
-  /** How much middleware there can be outside it. */
-  readonly depth: number;
-  readonly inner: Route;
-}
 
 /** Takes each request, from a server or from inside the process, through the middleware to its route. */
 export class Pipeline {
@@ -87,7 +74,7 @@ export class Pipeline {
   }
 
   #answerRequest(context: Context): MaybePromise<Response> {
-    const response = this.#run(context, new RequestSource(context), this.#chain);
+    const response = runChain(context, new RequestSource(context), this.#chain);
     return response instanceof Promise ? response.then((ready) => send(context, ready)) : send(context, response);
   }
 
@@ -104,79 +91,7 @@ export class Pipeline {
     } catch (error) {
       return problemFor(context, error);
     }
-    return this.#run(context, context, this.#chain);
-  }
-
-  /** Every request passes here, whoever made it. */
-  #run(context: Context, source: InputSource, chain: Chain, at = 0): MaybePromise<AnyResponse> {
-    const middleware = (context.call ? chain.forCalls : chain.middleware)[at];
-    if (!middleware) return chain.inner(context, source);
-    const steps = stepsOf(middleware);
-    return steps ? this.#step(context, source, chain, at, steps) : this.#wrap(context, source, chain, at, middleware);
-  }
-
-  /** Runs middleware that is made of steps. It stays synchronous if the rest does. */
-  #step(context: Context, source: InputSource, chain: Chain, at: number, steps: Steps): MaybePromise<AnyResponse> {
-    const { view } = context;
-    let state: unknown;
-    const after = (inner: AnyResponse): MaybePromise<AnyResponse> => {
-      let answer = inner;
-      const headers = () =>
-        headersOf(context.edited === answer ? answer : answer = context.edited = editableAnswer(context, answer));
-      try {
-        steps.after(answer.status, headers, state, view);
-        return answer;
-      } catch (error) {
-        return this.#answerError(context, error);
-      }
-    };
-    let inner: MaybePromise<AnyResponse>;
-    try {
-      const { head } = context;
-      state = steps.before(head, view);
-      inner = steps.answer?.(head, state) ?? this.#runCaught(context, source, chain, at + 1);
-    } catch (error) {
-      return this.#answerError(context, error);
-    }
-    return inner instanceof Promise ? inner.then(after) : after(inner);
-  }
-
-  /** Middleware always gets a response from the rest, also where a group's check or a plain route throws. */
-  #runCaught(context: Context, source: InputSource, chain: Chain, at: number): MaybePromise<AnyResponse> {
-    try {
-      return this.#run(context, source, chain, at);
-    } catch (error) {
-      return this.#answerError(context, error);
-    }
-  }
-
-  /** Runs the middleware from the one `at` on, with the route inside it. */
-  async #wrap(
-    context: Context,
-    source: InputSource,
-    chain: Chain,
-    at: number,
-    middleware: Middleware,
-  ): Promise<Response> {
-    try {
-      const given = context.request;
-      let inner: Response | undefined;
-      const next = async (request: Request = given): Promise<Response> => {
-        if (inner) context.restart();
-        context.passOn(request, chain.depth + at);
-        try {
-          return inner = forMiddleware(context, await this.#run(context, source, chain, at + 1));
-        } catch (error) {
-          return inner = forMiddleware(context, await this.#answerError(context, error));
-        }
-      };
-      const response = await middleware(given, next, context.view);
-      if (response instanceof Response) return context.edited = response === inner ? response : editable(response);
-      const label = middleware.name ? `"${middleware.name}"` : `at index ${chain.middleware.indexOf(middleware)}`;
-      throw new TypeError(`The middleware ${label} returned no Response: return what next() gives`);
-    } catch (error) {
-      return forMiddleware(context, await this.#answerError(context, error));
-    }
+    return runChain(context, context, this.#chain);
   }
 
   #route(context: Context, source: InputSource): MaybePromise<AnyResponse> {
@@ -184,7 +99,7 @@ export class Pipeline {
       const route = this.#routeOf(context);
       return route ? route(context, source) : this.#refuseUnrouted(context, source);
     } catch (error) {
-      return this.#answerError(context, error);
+      return answerError(context, error);
     }
   }
 
@@ -198,11 +113,11 @@ export class Pipeline {
     const verbs = this.#router.verbsAt(context.path);
     if (verbs.length === 0) throw new HttpError(404);
     const allow = verbs.join(", ");
-    const inner: Route = () => this.#answerError(context, new HttpError(405, `Use ${allow}`, { headers: { allow } }));
+    const inner: Route = () => answerError(context, new HttpError(405, `Use ${allow}`, { headers: { allow } }));
     const asked = context.header("access-control-request-method");
     const nearest = this.#router.find(verbs.find((verb) => verb === asked) ?? verbs[0], context.path, [])!;
     const chain = this.#groupChains.get(nearest.target);
-    return chain ? this.#run(context, source, { ...chain, inner }) : inner(context, source);
+    return chain ? runChain(context, source, { ...chain, inner }) : inner(context, source);
   }
 
   /** Puts a route inside the middleware of its controller's groups, which may change the path within that route. */
@@ -215,7 +130,7 @@ export class Pipeline {
     });
     const wrapped: Route = (context, source) => {
       context.action = action;
-      return this.#run(context, source, chain);
+      return runChain(context, source, chain);
     };
     this.#groupChains.set(wrapped, chain);
     return wrapped;
@@ -229,18 +144,6 @@ export class Pipeline {
     if (target.kind === "unrouted") (router = new Router()).add(target.verb, target.segments, route, target.name);
     if (match(router, context) === route) return route;
     throw new HttpError(403, `Cannot run ${context.call.label.name}: middleware sent the request to another route`);
-  }
-
-  /** Answers an error that reached no controller, in the shape that `onError` gives it. */
-  #answerError(context: Context, error: unknown): MaybePromise<AnyResponse> {
-    const { onError } = this.settings;
-    if (!onError || !(error instanceof HttpError)) return problemFor(context, error);
-    return Promise.try(() => onError(error, context.request)).then((answer) => {
-      if (!answer) return problemFor(context, error);
-      const response = editable(answer);
-      if (error.headers) mergeHeaders(response.headers, error.headers);
-      return response;
-    }).catch((second) => problemFor(context, second));
   }
 
   #add(operation: Operation): void {
@@ -302,7 +205,7 @@ export class Pipeline {
     const route: Route = (context) => {
       if (context.call) context.call.skipped = false;
       const response = answer(context);
-      return response instanceof Promise ? response.catch((error) => this.#answerError(context, error)) : response;
+      return response instanceof Promise ? response.catch((error) => answerError(context, error)) : response;
     };
     const mounted = this.#inGroups(route, beside);
     this.#router.add(verb, segments, mounted, "a plain route");
@@ -331,10 +234,6 @@ export class Pipeline {
   }
 }
 
-function chainOf(middleware: readonly Middleware[], depth: number, inner: Route): Chain {
-  return { middleware, forCalls: middleware.filter(seesCalls), depth, inner };
-}
-
 /** Finds a request's route, and leaves the text of the path's params in the context. */
 function match(router: Router<Route>, context: Context): Route | undefined {
   const captures: string[] = [];
@@ -343,9 +242,4 @@ function match(router: Router<Route>, context: Context): Route | undefined {
   context.captures = captures;
   context.captureNames = found.names;
   return found.target;
-}
-
-function forMiddleware(context: Context, response: AnyResponse): Response {
-  if (response instanceof TextResponse) return toResponse(response, context);
-  return response === context.edited ? response : editable(response);
 }
