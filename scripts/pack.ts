@@ -4,7 +4,7 @@
 // (https://github.com/denoland/deno/issues/36829). Those warnings are dropped, and the declarations checked instead.
 
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
 import process from "node:process";
@@ -21,8 +21,25 @@ const { status, stderr } = spawnSync(process.execPath, args, {
 process.stderr.write(stderr.replace(NO_TYPES_WARNING, ""));
 if (status !== 0) process.exit(status ?? 1);
 
-const folder = mkdtempSync(join(tmpdir(), "oribi-pack-"));
-execFileSync("tar", ["-xzf", tarball, "--strip-components=1", "-C", folder]);
+const scratch = mkdtempSync(join(tmpdir(), "oribi-pack-"));
+const folder = join(scratch, "package");
+execFileSync("tar", ["-xzf", tarball, "-C", scratch]);
+
+// `deno pack` makes a dependency of every import. BullMQ brings a native addon, and with one of those installed,
+// `deno compile` embeds all of node_modules. Elysia stays, since programs may rely on getting it this way.
+const manifest = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+for (const name of ["@opentelemetry/api", "bullmq"].filter((name) => manifest.dependencies?.[name])) {
+  (manifest.peerDependencies ??= {})[name] = manifest.dependencies[name];
+  (manifest.peerDependenciesMeta ??= {})[name] = { optional: true };
+  delete manifest.dependencies[name];
+}
+writeFileSync(join(folder, "package.json"), JSON.stringify(manifest, null, 2));
+// Only files are listed, as in npm's own tarballs. The variable keeps macOS from adding its metadata.
+const files = execFileSync("tar", ["-tzf", tarball]);
+execFileSync("tar", ["-czf", tarball, "-C", scratch, "-T", "-"], {
+  input: files,
+  env: { ...process.env, COPYFILE_DISABLE: "1" },
+});
 
 // The entries, and then whatever their declarations import.
 const entries = Object.values<string>(JSON.parse(readFileSync("jsr.json", "utf8")).exports);
@@ -40,4 +57,4 @@ for (const path of needed) {
     }
   }
 }
-rmSync(folder, { recursive: true });
+rmSync(scratch, { recursive: true });

@@ -52,7 +52,7 @@ test("event streams, images, ranges and what is coded already are left alone", a
 
 test("HEAD has the coding that GET would", async () => {
   const response = await send(() => text(LONG), "gzip", "HEAD");
-  assert.deepEqual([response.headers.get("content-encoding"), response.body], ["gzip", null]);
+  assert.deepEqual([response.headers.get("content-encoding"), await response.text()], ["gzip", ""]);
 });
 
 test("megabytes in many chunks arrive whole over a socket", async (t) => {

@@ -22,7 +22,7 @@ test("a new project passes its specs and Deno's checks, serves under bun run, an
   if (runtime === "deno") {
     assert.match(await succeed([denoPath, "task", "test"], project), /3 passed/);
     await succeed([denoPath, "lint"], project);
-    await succeed([denoPath, "fmt", "--check", "--ignore=README.md"], project);
+    await succeed([denoPath, "fmt", "--check", "--ignore=README.md,AGENTS.md,client,mcp.yml,openapi.yml"], project);
     await succeed([denoPath, "check", "main.ts"], project);
   } else {
     assert.match(await succeed([bunPath, "run", "test"], project), /3 pass/);

@@ -128,7 +128,7 @@ function credentialsIn(document: Document): Set<string> {
 function baseUrlOf({ root, url }: Document, { baseUrl, fetch, allowedOrigins = [] }: FromOpenApiOptions): URL {
   if (baseUrl !== undefined) return new URL(baseUrl);
   const [{ url: template = "/", variables } = {}] = nodesOf(root.servers);
-  const text = String(template).replace(/\{(.*?)\}/g, (_, name) => String(nodeOf(nodeOf(variables)[name]).default));
+  const text = String(template).replace(/\{([^{}]*)\}/g, (_, name) => String(nodeOf(nodeOf(variables)[name]).default));
   const server = URL.parse(text, url ?? (fetch && "http://localhost"));
   if (!server || !isBaseUrl(server.href)) throw new TypeError('Cannot tell where the service is: give "baseUrl"');
   // Whoever serves a document must not choose where the credentials go.

@@ -92,7 +92,7 @@ export class Importer {
     }
     const declared = new Map<string, Node>();
     // A part of the path that nothing declares is text.
-    for (const [, name] of path.matchAll(/\{([^}]*)\}/g)) declared.set(`path ${name}`, { name, in: "path" });
+    for (const [, name] of path.matchAll(/\{([^{}]*)\}/g)) declared.set(`path ${name}`, { name, in: "path" });
     for (const given of [...nodesOf(shared), ...nodesOf(node.parameters)]) {
       const it = this.document.resolved(given);
       if (typeof it.name !== "string") throw new TypeError("a parameter has no name");
@@ -104,7 +104,7 @@ export class Importer {
     const params: Record<string, AnySchema> = {};
     const parameters = [...declared.values()].map((it): Parameter => {
       const name = String(it.name);
-      const wanted = name.replace(/\W+/g, "_").replace(/^_+|_+$/g, "").replace(/^(?=\d|$)/, "p");
+      const wanted = name.replace(/\W+/g, "_").replace(/^_|_$/g, "").replace(/^(?=\d|$)/, "p");
       const key = freeName(wanted, (key) => key in params || key === "body");
       const [media] = Object.values(nodeOf(it.content));
       const schema = (media ? nodeOf(media).schema : it.schema) ?? { type: "string" };
@@ -140,7 +140,7 @@ export class Importer {
   routeOf({ method, path, parameters }: Imported, fallback: string): string {
     const keyOf = (name: string) => parameters.find((it) => it.in === "path" && it.name === name)!.key;
     const isPlain = path.split("/").every((part) => /^(\{[^{}]*\}|[\w.~@-]*)$/.test(part));
-    const pattern = path.replace(/\{([^}]*)\}/g, (_, name) => `:${keyOf(name)}`);
+    const pattern = path.replace(/\{([^{}]*)\}/g, (_, name) => `:${keyOf(name)}`);
     const route = isPlain ? this.#attempt(() => formatPattern(parsePattern(pattern))) : undefined;
     const shape = `${method} ${route?.replace(/:\w+/g, ":")}`;
     if (route === undefined || this.#shapes.has(shape)) return fallback;

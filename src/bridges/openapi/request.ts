@@ -14,7 +14,7 @@ export class Paths {
 
   constructor(operations: readonly Listed[]) {
     this.#templates = operations.map(({ method, path }) => {
-      const texts = path.replace(/\/$/, "").split(/\{[^}]*\}/);
+      const texts = path.replace(/\/$/, "").split(/\{[^{}]*\}/);
       const pattern = new RegExp(`^${texts.map(RegExp.escape).join("[^/]+")}/?$`);
       return { method, path, pattern, literal: texts.join("").length };
     });
@@ -31,7 +31,7 @@ export class Paths {
 
 export function pathOf(operation: Imported, args: Args, paths: Paths): string {
   const fill = (encode: typeof escape) =>
-    operation.path.replace(/\{([^}]*)\}/g, (_, name) => {
+    operation.path.replace(/\{([^{}]*)\}/g, (_, name) => {
       const parameter = operation.parameters.find((it) => it.in === "path" && it.name === name)!;
       const text = expand(name, args[parameter.key], parameter, verbatim);
       if (text !== "" && !/(^|[/\\])\.{1,2}([/\\;]|$)/.test(text)) {

@@ -27,7 +27,7 @@ export class Upstream {
     private readonly paths: Paths,
     private readonly credentials: ReadonlySet<string>,
   ) {
-    this.#base = url.href.replace(/\/+$/, "");
+    this.#base = url.href.replace(/\/$/, "");
   }
 
   /** Sends an operation's request once, and gives the service's answer without its secrets. */

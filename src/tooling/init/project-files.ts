@@ -14,7 +14,7 @@ export function projectFiles(name: string, source: string): Record<string, strin
         "dev": "NODE_ENV=development bun run main.ts --dev --docs --file openapi.yml",
         "test": "bun run gen-description && bun test",
         "gen-description": "bun run main.ts --mcp --docs --file openapi.yml",
-        "gen-client": "bun run gen-description && bun --bun openapi-ts -i ./openapi.yml -o client",
+        "gen-client": "bun run gen-description && bun --bun openapi-ts",
       },
       dependencies: { "@oribi/oribi": source, "swagger-ui-dist": "^5.36.0" },
       // The generator needs the compiler's JavaScript API.
@@ -29,12 +29,16 @@ export function projectFiles(name: string, source: string): Record<string, strin
     "dev": "NODE_ENV=development deno run -A --env-file main.ts --dev --docs --file openapi.yml",
     "test": "deno task gen-description && deno test -A --env-file",
     "gen-description": "deno run -A --env-file main.ts --mcp --docs --file openapi.yml",
-    "gen-client": "deno task gen-description && openapi-ts -i ./openapi.yml -o client"
+    "gen-client": "deno task gen-description && openapi-ts"
   },
   "allowScripts": { "deny": ["npm:@scarf/scarf"] },
   "fmt": { "lineWidth": 120, "exclude": ["mcp.yml", "openapi.yml", "client"] },
   "lint": { "exclude": ["client"] }
 }
+`,
+
+    "openapi-ts.config.ts": `// Deno needs the extension in each import of the generated client.
+export default { input: "./openapi.yml", output: { path: "client", module: { extension: ".ts" } } };
 `,
 
     ".env": `API_KEY=${crypto.randomUUID()}\n`,
