@@ -1,5 +1,5 @@
-import type { Caller, Context, Credentials } from "../core/mod.ts";
-import { HttpError, isOwnOrigin, isWrite } from "../http/mod.ts";
+import { type Caller, type Context, type Credentials, requireOwnOrigin } from "../core/mod.ts";
+import { HttpError, isWrite } from "../http/mod.ts";
 import { andThen, is, isThenable, type MaybePromise } from "../util/mod.ts";
 import type { Access } from "./access.ts";
 import { schemeNames } from "./names.ts";
@@ -57,12 +57,6 @@ function admit(context: Context, scheme: SchemeDefinition, caller: Caller): unde
   if (usesCookie(scheme) && context.action && isWrite(context.method)) requireOwnOrigin(context);
   context.caller = caller;
   context.scheme = schemeNames(context.settings).get(scheme);
-}
-
-function requireOwnOrigin(context: Context): void {
-  const origin = context.header("origin");
-  if (origin === null || isOwnOrigin(origin, context) || context.settings.allowedOrigins.has(origin)) return;
-  throw new HttpError(403, `The origin "${origin}" is not this app's, and allowedOrigins does not list it`);
 }
 
 /** Reuses an earlier verdict of the same message, unless middleware has changed the credential since. */

@@ -33,7 +33,7 @@ function requireOwnOriginForSession(context: Context): undefined {
 }
 
 /** Browsers attach cookies to what any page sends, and say in `Origin` which page that was. */
-function requireOwnOrigin(context: Context): undefined {
+export function requireOwnOrigin(context: Context): undefined {
   const origin = context.header("origin");
   if (origin === null || isOwnOrigin(origin, context) || context.settings.allowedOrigins.has(origin)) return;
   throw new HttpError(403, `The origin "${origin}" is not this app's, and allowedOrigins does not list it`);

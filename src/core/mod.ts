@@ -23,7 +23,7 @@ export {
   type MethodDescription,
   type ResultDescription,
 } from "./description.ts";
-export { requireTls } from "./guards.ts";
+export { requireOwnOrigin, requireTls } from "./guards.ts";
 export { type InputSource, Json } from "./input.ts";
 export { inputDoc } from "./input-doc.ts";
 export { type ListedError, listedErrors, listedRescues, rescueFor } from "./listed-errors.ts";

@@ -90,3 +90,7 @@ function adding<Entry extends { readonly type: string }>(
   // A map keeps a key's first position and its last value.
   return byType([...isDefault ? [entry] : [], ...entries.values(), entry]);
 }
+
+export function isJsonType(contentType: string | undefined): boolean {
+  return /[/+]json$/.test(essenceOf(contentType ?? ""));
+}

@@ -71,3 +71,4 @@ export { EventStream, type ServerEvent, sse } from "./sse.ts";
 export { mayStream, ON_DEMAND, sourceOf, timeSlices, toBytes } from "./streams.ts";
 export { checkYamlSize, toYaml, yamlParser, yamlResponder } from "./yaml-codec.ts";
 export { type HeaderSink, PlainHeaders } from "./plain-headers.ts";
+export { isJsonType } from "./codecs.ts";

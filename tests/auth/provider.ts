@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 import { exportJWK, generateKeyPair } from "jose";
 import Provider from "oidc-provider";
+import { keepingProvider } from "../support/oauth-client.ts";
 
 /** The real oidc-provider on loopback, with registration, resource indicators, JWT access tokens and refresh tokens. */
 export async function startProvider(t, scopes) {
@@ -64,25 +65,16 @@ export async function startProvider(t, scopes) {
 
 /** What a desktop app keeps. Its browser follows redirects as far as the callback, which nothing needs to serve. */
 export function desktopApp() {
-  const redirectUrl = "http://127.0.0.1/callback";
-  const kept = {};
+  const provider = keepingProvider();
+  const { kept, redirectUrl } = provider;
   return {
-    kept,
-    redirectUrl,
+    ...provider,
     clientMetadata: {
       application_type: "native",
       redirect_uris: [redirectUrl],
       grant_types: ["authorization_code", "refresh_token"],
       token_endpoint_auth_method: "none",
     },
-    clientInformation: () => kept.client,
-    saveClientInformation: (client) => void (kept.client = client),
-    tokens: () => kept.tokens,
-    saveTokens: (tokens) => void (kept.tokens = tokens),
-    codeVerifier: () => kept.verifier,
-    saveCodeVerifier: (verifier) => void (kept.verifier = verifier),
-    discoveryState: () => kept.discovery,
-    saveDiscoveryState: (discovery) => void (kept.discovery = discovery),
     async redirectToAuthorization(url) {
       const cookies = [];
       while (!url.href.startsWith(redirectUrl)) {

@@ -7,6 +7,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { decodeJwt, UnsecuredJWT } from "jose";
 import { assert } from "../assert.ts";
+import { keepingProvider } from "../support/oauth-client.ts";
 import { until } from "../support/processes.ts";
 import { root } from "../support/runtimes.ts";
 import { startIssuer } from "./oauth/issuer.ts";
@@ -29,20 +30,11 @@ const SDKS = {
 
 /** What a desktop app keeps. Its browser stops at the redirect, whose address nothing needs to serve. */
 function newProvider() {
-  const redirectUrl = "http://127.0.0.1/callback";
-  const kept = {};
+  const provider = keepingProvider();
+  const { kept, redirectUrl } = provider;
   return {
-    kept,
-    redirectUrl,
+    ...provider,
     clientMetadata: { redirect_uris: [redirectUrl], token_endpoint_auth_method: "none" },
-    clientInformation: () => kept.client,
-    saveClientInformation: (client) => void (kept.client = client),
-    tokens: () => kept.tokens,
-    saveTokens: (tokens) => void (kept.tokens = tokens),
-    codeVerifier: () => kept.verifier,
-    saveCodeVerifier: (verifier) => void (kept.verifier = verifier),
-    discoveryState: () => kept.discovery,
-    saveDiscoveryState: (discovery) => void (kept.discovery = discovery),
     async redirectToAuthorization(url) {
       const response = await fetch(url, { redirect: "manual" });
       await response.body?.cancel();

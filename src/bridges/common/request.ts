@@ -1,6 +1,4 @@
-import { InvalidParamError, MULTIPART, toExactJson, URL_ENCODED } from "../../http/mod.ts";
-
-export const BYTES_TYPE = "application/octet-stream";
+import { InvalidParamError, isJsonType, MULTIPART, OCTET_STREAM, toExactJson, URL_ENCODED } from "../../http/mod.ts";
 
 /** A name and a value of a query or a form. */
 export type Pair<Value = string> = [name: string, value: Value];
@@ -42,9 +40,9 @@ export function encodeBody(type: string, value: unknown, writer: FormWriter): En
   if (type === URL_ENCODED) {
     return { type, body: new URLSearchParams(fields().flatMap((field) => writer.pairs(...field))) };
   }
-  if (/[/+]json$/.test(type)) return { type, body: toExactJson(value) };
+  if (isJsonType(type)) return { type, body: toExactJson(value) };
   if (value instanceof Blob) return { type, body: value };
-  return { type, body: type === BYTES_TYPE ? bytesOf(value, "body") : textOf(value) };
+  return { type, body: type === OCTET_STREAM ? bytesOf(value, "body") : textOf(value) };
 }
 
 /** A value as the text of a path, a query or a form. */

@@ -1,6 +1,6 @@
-import { JSON_TYPE, MULTIPART, parseIfJson, URL_ENCODED } from "../../http/mod.ts";
+import { JSON_TYPE, MULTIPART, OCTET_STREAM, parseIfJson, URL_ENCODED } from "../../http/mod.ts";
 import { hasFile, type JsonSchema } from "../../schema/mod.ts";
-import { BYTES_TYPE, encodeBody, type Encoded, fileOf, textOf } from "../common/mod.ts";
+import { encodeBody, type Encoded, fileOf, textOf } from "../common/mod.ts";
 import type { ElysiaRoute } from "./routes.ts";
 import { fieldsOf } from "./schemas.ts";
 
@@ -8,7 +8,7 @@ const PARSERS: Readonly<Record<string, string>> = {
   formdata: MULTIPART,
   urlencoded: URL_ENCODED,
   text: "text/plain",
-  arrayBuffer: BYTES_TYPE,
+  arrayBuffer: OCTET_STREAM,
 };
 
 /** A JSON value as the body that a route takes. A form brings its own media type. */
@@ -19,7 +19,7 @@ export function bodyFor(
 ): Encoded {
   const value = schema && intended(given, schema, jsonDepth);
   if (value === undefined || !schema) return {};
-  const inferred = hasFile(schema) ? MULTIPART : schema.type === "Uint8Array" ? BYTES_TYPE : JSON_TYPE;
+  const inferred = hasFile(schema) ? MULTIPART : schema.type === "Uint8Array" ? OCTET_STREAM : JSON_TYPE;
   const type = parser ? PARSERS[parser] ?? parser : inferred;
   const fields = fieldsOf(schema);
   return encodeBody(Object.values(PARSERS).includes(type) ? type : JSON_TYPE, value, {

@@ -5,9 +5,9 @@ import {
   type ResultDescription,
   type Segment,
 } from "../../core/mod.ts";
-import { essenceOf, JSON_TYPE, MULTIPART, URL_ENCODED } from "../../http/mod.ts";
-import { adopt, type AnySchema, freeName, type JsonSchema, schemaOf } from "../../schema/mod.ts";
-import { BYTES_TYPE, type ForeignRoute } from "../common/mod.ts";
+import { essenceOf, isJsonType, JSON_TYPE, MULTIPART, OCTET_STREAM, URL_ENCODED } from "../../http/mod.ts";
+import { adopt, type AnySchema, freeName, hasFile, type JsonSchema, schemaOf } from "../../schema/mod.ts";
+import type { ForeignRoute } from "../common/mod.ts";
 import { type Document, METHODS, type Node, nodeOf, nodesOf, textIn } from "./document.ts";
 import { Schemas } from "./schemas.ts";
 import { type Style, styleOf } from "./styles.ts";
@@ -42,8 +42,6 @@ export interface Imported {
 // An argument must not say who is calling, where the request goes, or how it is framed.
 const RESERVED_HEADER =
   /^(accept(-encoding)?|authorization|connection|content-(type|length)|cookie|expect|forwarded|host|origin|proxy-.*|te|transfer-encoding|upgrade|x-(forwarded-.*|real-ip|http-method.*|method-override|(original|rewrite)-ur[il]))$/i;
-
-const isJson = (type: string): boolean => /[/+]json$/.test(essenceOf(type));
 
 /** Every operation, in an order that does not depend on the document's, so that names stay as they are. */
 export function listOperations(document: Document, warn: (message: string) => void): Listed[] {
@@ -123,7 +121,7 @@ export class Importer {
       params,
       body: node.requestBody === undefined ? undefined : this.#body(method, this.document.resolved(node.requestBody)),
       accept: `${
-        types.map(essenceOf).find((type) => isJson(type) && /^[\w./+-]+$/.test(type)) ?? JSON_TYPE
+        types.map(essenceOf).find((type) => isJsonType(type) && /^[\w./+-]+$/.test(type)) ?? JSON_TYPE
       }, */*;q=0.8`,
       responseHeaders: responses.flatMap(([, { headers }]) => Object.keys(nodeOf(headers))).map((it) =>
         it.toLowerCase()
@@ -153,12 +151,11 @@ export class Importer {
     if (types.length === 0 || method === "GET" && required !== true) return undefined;
     if (method === "GET") throw new TypeError("a GET request cannot have a body");
     const media = (type: string) => nodeOf(nodeOf(content)[type]);
-    const hasFile = (type: string) =>
-      JSON.stringify(this.#inputs.convert(media(type).schema)).includes('"format":"binary"');
+    const takesFile = (type: string) => hasFile(this.#inputs.convert(media(type).schema));
     const only = (wanted: string) => types.filter((type) => essenceOf(type) === wanted);
     const [chosen] = [
-      ...only(MULTIPART).filter(hasFile),
-      ...types.filter(isJson),
+      ...only(MULTIPART).filter(takesFile),
+      ...types.filter(isJsonType),
       ...only(URL_ENCODED),
       ...only(MULTIPART),
       ...types,
@@ -166,16 +163,19 @@ export class Importer {
     const { schema, encoding } = media(chosen);
     const isBytes = schema === undefined || this.#inputs.convert(this.document.resolved(schema)).format === "binary";
     const essence = essenceOf(chosen);
-    const type = !essence.includes("*") ? essence : isBytes && !isJson(essence) ? BYTES_TYPE : JSON_TYPE;
-    // What cannot be written from JSON, such as XML, is given as text or as a file.
-    const sent = isJson(type) || type === MULTIPART || type === URL_ENCODED
-      ? schema ?? (isJson(type) ? { description: "Any JSON" } : { type: "object" })
-      : /^text\/|[/+](xml|ya?ml)$/.test(type) || !isBytes && type !== BYTES_TYPE
-      ? this.document.resolved(schema).type === "string" && !isBytes
-        ? schema
-        : { type: "string", description: `Text in ${type}` }
-      : { type: "string", format: "binary" };
+    const type = !essence.includes("*") ? essence : isBytes && !isJsonType(essence) ? OCTET_STREAM : JSON_TYPE;
+    const sent = this.#bodySchema(type, schema, isBytes);
     return { type, encoding: nodeOf(encoding), schema: this.#input(sent, description, required === true, "the body") };
+  }
+
+  /** What cannot be written from JSON, such as XML, is given as text or as a file. */
+  #bodySchema(type: string, schema: unknown, isBytes: boolean): unknown {
+    if (isJsonType(type)) return schema ?? { description: "Any JSON" };
+    if (type === MULTIPART || type === URL_ENCODED) return schema ?? { type: "object" };
+    const isText = /^text\/|[/+](xml|ya?ml)$/.test(type) || !isBytes && type !== OCTET_STREAM;
+    if (!isText) return { type: "string", format: "binary" };
+    const isString = this.document.resolved(schema).type === "string" && !isBytes;
+    return isString ? schema : { type: "string", description: `Text in ${type}` };
   }
 
   #input(given: unknown, description: unknown, required: boolean, subject: string): AnySchema {
@@ -194,7 +194,7 @@ export class Importer {
     const status = Number(code) || 200;
     const types = Object.keys(nodeOf(content));
     if (types.length === 0) return { kind: "empty", status };
-    const { schema: given } = nodeOf(nodeOf(content)[types.find(isJson) ?? "*/*"]);
+    const { schema: given } = nodeOf(nodeOf(content)[types.find(isJsonType) ?? "*/*"]);
     // A result that is badly described is no reason to lose the operation.
     const schema = given === undefined ? undefined : this.#attempt(() => this.#outputs.convert(given));
     return schema && schema.format !== "binary" ? { kind: "value", status, schema } : { kind: "response", status };

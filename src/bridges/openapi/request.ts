@@ -1,5 +1,5 @@
-import { HttpError, InvalidParamError, JSON_TYPE } from "../../http/mod.ts";
-import { BYTES_TYPE, encodeBody, type Encoded, type Pair, textOf } from "../common/mod.ts";
+import { HttpError, InvalidParamError, JSON_TYPE, OCTET_STREAM } from "../../http/mod.ts";
+import { encodeBody, type Encoded, type Pair, textOf } from "../common/mod.ts";
 import { nodeOf } from "./document.ts";
 import type { Imported, Listed, Parameter } from "./operations.ts";
 import { escape, expand, pairsOf, styleOf, verbatim } from "./styles.ts";
@@ -66,7 +66,7 @@ export function headersOf(operation: Imported, args: Args): Headers {
 export function bodyOf({ body }: Imported, value: unknown): Encoded {
   if (!body || value === undefined) return {};
   const encodingOf = (name: string) => nodeOf(body.encoding[name]);
-  const type = value instanceof Blob && body.type === BYTES_TYPE && value.type || body.type;
+  const type = value instanceof Blob && body.type === OCTET_STREAM && value.type || body.type;
   return encodeBody(type, value, {
     pairs: (name, field) => pairsOf(name, field, styleOf("query", encodingOf(name)), verbatim),
     parts(name, field) {

@@ -1,4 +1,5 @@
 import { toExactJson } from "../../http/mod.ts";
+import { isObject } from "../../util/mod.ts";
 import { type Pair, textOf } from "../common/mod.ts";
 import type { Node } from "./document.ts";
 
@@ -36,7 +37,7 @@ export function expand(name: string, value: unknown, { style, explode, isJson }:
   const items = itemsOf(isJson ? toExactJson(value) : value, explode, encode);
   if (style === "simple") return items.join(",");
   if (style === "label") return `.${items.join(explode ? "." : ",")}`;
-  if (explode && !isJson && isRecord(value)) return `;${items.join(";")}`;
+  if (explode && !isJson && isObject(value)) return `;${items.join(";")}`;
   return (explode ? items : [items.join(",")]).map((item) => `;${encode(name)}${item && "="}${item}`).join("");
 }
 
@@ -57,7 +58,7 @@ export function pairsOf(name: string, value: unknown, style: Style, encode: Esca
     const items = itemsOf(value, false, inValue);
     return items.length > 0 ? [[encode(name), items.join(delimiter)]] : [];
   }
-  const entries = isRecord(value) ? Object.entries(value) : [[name, value] as const];
+  const entries = isObject(value) ? Object.entries(value) : [[name, value] as const];
   return entries.flatMap(([key, field]) =>
     [field ?? []].flat().map((item): Pair => [encode(key), inValue(textOf(item))])
   );
@@ -65,10 +66,6 @@ export function pairsOf(name: string, value: unknown, style: Style, encode: Esca
 
 function itemsOf(value: unknown, explode: boolean, encode: Escape): string[] {
   const write = (item: unknown) => encode(textOf(item ?? ""));
-  if (!isRecord(value)) return [value].flat().map(write);
+  if (!isObject(value)) return [value].flat().map(write);
   return Object.entries(value).flatMap((entry) => explode ? entry.map(write).join("=") : entry.map(write));
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { essenceOf, titleOf } from "../../http/mod.ts";
+import { essenceOf, isJsonType, titleOf } from "../../http/mod.ts";
 import type { Item } from "../catalogue/catalogue.ts";
 import { BLOCKS_TYPE, TEXT_TYPE } from "../protocol/content.ts";
 import type { LongString } from "../protocol/json.ts";
@@ -80,10 +80,6 @@ export async function readOutput(
 
 export function isSuccess({ status, skipped }: Pick<Output, "status" | "skipped">): boolean {
   return status >= 200 && status < 300 && !skipped;
-}
-
-export function isJsonType(contentType: string | undefined): boolean {
-  return /[/+]json$/.test(essenceOf(contentType ?? ""));
 }
 
 /** The body as JSON on one line, if it is JSON. Its numbers keep their digits, since they are not written again. */

@@ -9,7 +9,7 @@ import {
   problemFor,
   TextResponse,
 } from "../../core/mod.ts";
-import { discardBody, essenceOf, HttpError, timeSlices, toBytes } from "../../http/mod.ts";
+import { discardBody, essenceOf, HttpError, isJsonType, timeSlices, toBytes } from "../../http/mod.ts";
 import type { TaskClient } from "../../tasks/mod.ts";
 import { andThen, type MaybePromise } from "../../util/mod.ts";
 import type { Item } from "../catalogue/catalogue.ts";
@@ -18,7 +18,7 @@ import { TEXT_TYPE } from "../protocol/content.ts";
 import { isId, type JsonObject } from "../protocol/json-rpc.ts";
 import { confirm } from "./confirm.ts";
 import { InputRequired, Interruptible } from "./interruption.ts";
-import { isJsonType, isSuccess, type Output, readOutput } from "./output.ts";
+import { isSuccess, type Output, readOutput } from "./output.ts";
 import type { Answers } from "./questions.ts";
 import type { McpRequest } from "./request.ts";
 import { openAnswers, subjectOf } from "./request-state.ts";

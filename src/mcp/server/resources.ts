@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import { essenceOf } from "../../http/mod.ts";
-import { failureOf, isJsonType, isSuccess, type Output } from "../calls/output.ts";
+import { essenceOf, isJsonType } from "../../http/mod.ts";
+import { failureOf, isSuccess, type Output } from "../calls/output.ts";
 import type { McpRequest } from "../calls/request.ts";
 import { callRoute } from "../calls/route-call.ts";
 import type { Resource } from "../catalogue/catalogue.ts";
